@@ -1,6 +1,7 @@
 // @ts-check
 // What `npm start` and `npm test` run first. In a fresh clone nothing is installed or compiled yet, so
 // this is plain JavaScript with no dependencies. It installs and builds what is stale, then runs `arl`.
+// With no arguments it stops there, which is how npm builds the package for a tarball or from a git URL.
 const { spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const { join } = require("node:path");
@@ -8,6 +9,9 @@ const { withLock } = require("./lock.js");
 
 const root = join(__dirname, "..");
 const buildStamp = join(root, "dist", ".built");
+// No install script is needed. The last two undo what an outer npm command passes down.
+const installFlags =
+  "--include=dev --ignore-scripts --no-audit --no-fund --loglevel=error --no-global --no-dry-run";
 const buildInputs = ["src", "scripts", "package-lock.json", "tsconfig.json", "tsconfig.build.json"];
 
 /**
@@ -53,9 +57,10 @@ function step(title, command) {
 async function prepare() {
   if (Number.parseInt(process.versions.node) < 20)
     throw new Error(`The course needs Node 20 or later, and this is ${process.version}.`);
+  // An installed package comes built, and may be read-only.
+  if (!fs.existsSync(join(root, "src"))) return;
   await withLock(join(root, ".arl", "build.lock"), async () => {
-    if (!isInstalled())
-      step("Installing the npm packages", "npm ci --include=dev --no-audit --no-fund --loglevel=error");
+    if (!isInstalled()) step("Installing the npm packages", `npm ci ${installFlags}`);
     if (isBuilt()) return;
     const started = new Date();
     step("Compiling the library", "npm run --silent build");
@@ -65,7 +70,7 @@ async function prepare() {
 }
 
 prepare().then(
-  () => require("./arl.js"),
+  () => process.argv.length > 2 && require("./arl.js"),
   (error) => {
     console.error(`arl: ${error.message}`);
     process.exitCode = 1;

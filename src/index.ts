@@ -1,31 +1,51 @@
 // The public library. Everything exported here is promised to later releases, so export with care.
+// Each comment that starts with ## opens a section of docs/api.md.
 
+// ## Basics
 export { ready, tf } from "./runtime/backend.js";
 export { range } from "./runtime/collections.js";
+export { stopGradient } from "./runtime/ops.js";
 export { Random } from "./runtime/random.js";
-export { mean, sampleStandardDeviation, sampleVariance, sum } from "./stats/describe.js";
 
-export { type DataFrame, toDataFrame } from "./display/data-frame.js";
-export { barPlot, type Figure, intervalPlot, linePlot } from "./display/figures.js";
-export { type LivePlot, livePlot, showPlot } from "./display/plot.js";
-export { type ProgressBar, progressBar } from "./display/progress.js";
-export { figureToSvg } from "./display/svg.js";
-export { showTable } from "./display/table.js";
+// ## Training
+export { type Asynchrony, simulateAsynchrony } from "./train/asynchrony.js";
+export { collect } from "./train/collect.js";
+export { dagger } from "./train/dagger.js";
+export { trainDpo } from "./train/dpo.js";
+export { createLearner, type Learner } from "./train/learner.js";
+export { AdamW, type OptimizerOptions } from "./train/optimizer.js";
+export { type Job, type Pool, simulatePlacement } from "./train/placement.js";
+export { trainRewardModel } from "./train/preferences.js";
+export { rejectionSample } from "./train/rejection.js";
+export { rollOut } from "./train/rollout.js";
+export { demonstration, imitate } from "./train/supervised.js";
+export { train, type TrainOptions, type UpdateRecord } from "./train/train.js";
+export { trpoStep } from "./train/trpo.js";
+export { update } from "./train/update.js";
+export { Verifier } from "./train/verifier.js";
 
+// ## Recipes and trajectories
+export type { ActionSequence } from "./rl/estimate.js";
+export type { Scores } from "./rl/loss.js";
+export type { AdvantageFunction, Recipe, RecipeInput, SurrogateFunction } from "./rl/recipe.js";
+export { type RecipeName, recipes } from "./rl/recipes.js";
+export { type Trace, trajectoryFromTrace } from "./rl/trace.js";
+export { actionSteps, type Step, totalReward, type Trajectory } from "./rl/trajectory.js";
+export { type Audit, audit } from "./train/audit.js";
+export type { AuditRow } from "./train/audit-rows.js";
+export { toRecord, type TrajectoryRecord } from "./train/record.js";
+export { readTrainerConfig, type TrainerConfig } from "./train/trainers/read-config.js";
+
+// ## The mathematics
 export {
   generalizedAdvantages,
   groupMeanAdvantages,
   groupNormalizedAdvantages,
   hasVariance,
   leaveOneOutAdvantages,
-  lengthAdaptiveLambda,
   returnsToGo,
 } from "./rl/advantages.js";
-export type { ActionSequence } from "./rl/estimate.js";
 export { dpoLoss } from "./rl/dpo.js";
-export { judgePair, preferenceChance, type Principle } from "./rl/principles.js";
-export { bestOfN, bestOfNDistribution, klDivergence, majorityVote, tiltedPolicy } from "./rl/selection.js";
-export { repeatedStateAdvantages } from "./rl/step-advantages.js";
 export { klEstimators } from "./rl/kl.js";
 export {
   actionValues,
@@ -37,35 +57,47 @@ export {
   stateValues,
   type Visit,
 } from "./rl/mdp.js";
+export { judgePair, preferenceChance, type Principle } from "./rl/principles.js";
+export { bestOfN, bestOfNDistribution, klDivergence, majorityVote } from "./rl/selection.js";
+export { lengthShaping, overlongPenalty, overlongShaping } from "./rl/shaping.js";
+export { repeatedStateAdvantages } from "./rl/step-advantages.js";
 export { acceptedFraction, addScaled, conjugateGradients, dot, stepToBoundary } from "./rl/trust-region.js";
-export { nStepTargets, updatedValues } from "./rl/value-learning.js";
-export type { Scores } from "./rl/loss.js";
-export type { AdvantageFunction, Recipe, RecipeInput, SurrogateFunction } from "./rl/recipe.js";
-export { type RecipeName, recipes } from "./rl/recipes.js";
-export { actionSteps, type Step, totalReward, type Trajectory } from "./rl/trajectory.js";
-export { stopGradient } from "./runtime/ops.js";
+export { updatedValues } from "./rl/value-learning.js";
 
+// ## Environments
 export { bandit } from "./envs/bandit.js";
 export { cartPole } from "./envs/cartpole.js";
 export { chains } from "./envs/chains.js";
-export { flattery } from "./envs/flattery.js";
-export { flatteryProxy } from "./tasks/flattery.js";
-export { fork } from "./envs/fork.js";
-export { repository } from "./envs/repository.js";
-export { workflow } from "./envs/workflow.js";
 export { codes } from "./envs/codes.js";
+export { completionEnvironment } from "./envs/completion.js";
 export { corridor } from "./envs/corridor.js";
-export { gridworld } from "./envs/gridworld.js";
+export { type Dialogue, dialogueEnvironment } from "./envs/dialogue.js";
+export { type Building, building, keysTried, type Sight } from "./envs/doors.js";
 export type { Environment, Episode, Transition } from "./envs/environment.js";
+export { withFalsePositives } from "./envs/false-positives.js";
+export { flattery } from "./envs/flattery.js";
+export { fork } from "./envs/fork.js";
+export { gridworld } from "./envs/gridworld.js";
+export { helpDesk } from "./envs/help-desk.js";
+export { quiz } from "./envs/quiz.js";
+export { repository } from "./envs/repository.js";
+export { searchTask } from "./envs/search.js";
+export { staged } from "./envs/staged.js";
+export { sumProblem, sums } from "./envs/sums.js";
+export { workflow } from "./envs/workflow.js";
+export { flatteryProxy } from "./tasks/flattery.js";
+
+// ## Policies
+export { filteredCalls } from "./policies/call-filter.js";
 export { CategoricalPolicy } from "./policies/categorical.js";
 export { MlpPolicy } from "./policies/mlp.js";
 export type { Choice, Policy, Sampling } from "./policies/policy.js";
+export { Porter } from "./policies/porter.js";
 export { softmax } from "./policies/sampling.js";
+export { type Scaffold, scaffolds } from "./policies/scaffolds.js";
 export { TablePolicy } from "./policies/table.js";
 
-export { completionEnvironment } from "./envs/completion.js";
-export { sumProblem, sums } from "./envs/sums.js";
-export { downloadProgress } from "./display/downloads.js";
+// ## Language models
 export { loadAdapter, saveAdapter } from "./lm/files/peft.js";
 export { loadModel } from "./lm/files/pretrained.js";
 export { type Completion, generate } from "./lm/generate.js";
@@ -74,37 +106,17 @@ export type { ChatTokenizer, LanguageModel, Message, Tokenizer } from "./lm/mode
 export { LanguagePolicy, type Tokens } from "./lm/policy.js";
 export { RewardModel } from "./lm/reward-model.js";
 export { copyTiny, loadTiny, saveTiny, type TinyTransformer, tinyTransformer } from "./lm/tiny.js";
-export { demonstration, imitate } from "./train/supervised.js";
-export { type Comparison, fitLinearReward, preferenceLoss, trainRewardModel } from "./train/preferences.js";
-export { dagger } from "./train/dagger.js";
-export { type PreferencePair, trainDpo } from "./train/dpo.js";
-export { Verifier } from "./train/verifier.js";
-export { rejectionSample } from "./train/rejection.js";
-export { type Dialogue, dialogueEnvironment } from "./envs/dialogue.js";
-export { helpDesk } from "./envs/help-desk.js";
-export { searchTask } from "./envs/search.js";
-export { scriptedPolicy } from "./policies/scripted.js";
-export { lengthRewards, lengthShaping, overlongPenalty, overlongShaping } from "./rl/shaping.js";
-export { type Trace, trajectoryFromTrace } from "./rl/trace.js";
-export { passAllK, passAtK } from "./stats/pass-rates.js";
-export { type Job, type Pool, simulatePlacement } from "./train/placement.js";
-export { toRecord, type TrajectoryRecord } from "./train/record.js";
 export { warmTransformer } from "./train/tiny-warm-start.js";
 
-export { type Asynchrony, simulateAsynchrony } from "./train/asynchrony.js";
-export { collect } from "./train/collect.js";
-export { createLearner, type Learner } from "./train/learner.js";
-export { AdamW, type OptimizerOptions } from "./train/optimizer.js";
-export { rollOut } from "./train/rollout.js";
-export { train, type TrainOptions, type UpdateRecord } from "./train/train.js";
-export { trpoStep } from "./train/trpo.js";
-export { update } from "./train/update.js";
-export { sweep } from "./ablation/sweep.js";
+// ## Sweeps
 export type { Ablation } from "./ablation/ablation.js";
 export type { RewardFunction } from "./ablation/config.js";
+export { sweep } from "./ablation/sweep.js";
 export type { Task } from "./ablation/task.js";
 export { ablate, readAblation } from "./tasks/ablate.js";
 
+// ## Statistics
+export { mean, sampleStandardDeviation, sampleVariance, sum } from "./stats/describe.js";
 export {
   clusteredInterval,
   crossedInterval,
@@ -112,26 +124,23 @@ export {
   meanInterval,
   pairedInterval,
 } from "./stats/intervals.js";
-export { interquartileMean, probabilityOfImprovement } from "./stats/robust.js";
+export { passAllK, passAtK } from "./stats/pass-rates.js";
 export { power, sampleSize } from "./stats/power.js";
+export { interquartileMean, probabilityOfImprovement } from "./stats/robust.js";
 export { holm, pValue } from "./stats/significance.js";
 
-export { locateBenchmark } from "./memory-qa/benchmarks/files.js";
-export { readBenchmark } from "./memory-qa/benchmarks/read.js";
-export { authorsSplit, conversationSplit } from "./memory-qa/benchmarks/splits.js";
-export { bleu1, exactMatch, normalizeAnswer, scoreAnswer, tokenF1 } from "./memory-qa/metrics.js";
+// ## Plots and tables
+export { type DataFrame, toDataFrame } from "./display/data-frame.js";
+export { downloadProgress } from "./display/downloads.js";
+export { barPlot, type Figure, intervalPlot, linePlot } from "./display/figures.js";
+export { livePlot, showPlot } from "./display/plot.js";
+export { progressBar } from "./display/progress.js";
+export { figureToSvg } from "./display/svg.js";
+export { showTable } from "./display/table.js";
+
+// ## Memory QA
+export { readConversations } from "./memory-qa/benchmarks/read.js";
 export { type Dataset, type Example, examplesOf, loadDataset } from "./memory-qa/dataset.js";
-export { generateConversations, generateRecords } from "./memory-qa/generator/generate.js";
-export { buildMemoryBank, evidenceRecall, type Memory } from "./memory-qa/memory.js";
-export { Bm25, type Query } from "./memory-qa/retrieval.js";
-export { termsOf } from "./memory-qa/terms.js";
-export { bestF1OnOffer } from "./memory-qa/reader/demonstrations.js";
-export { answerAll } from "./memory-qa/reader/environment.js";
-export { Reader } from "./memory-qa/reader/policy.js";
-export { type ReaderTraining, readerTraining, trainReader } from "./memory-qa/reader/training.js";
-export { warmReader } from "./memory-qa/reader/warm-start.js";
-export { MemoryAgent } from "./memory-qa/lm/agent.js";
-export { lmPresets } from "./memory-qa/lm/presets.js";
 export { departuresOf } from "./memory-qa/experiment/departures.js";
 export { armTable, gainPlot, sizePlot, trainingPlot, typePlot } from "./memory-qa/experiment/figures.js";
 export { curriculum } from "./memory-qa/experiment/plan.js";
@@ -142,20 +151,21 @@ export {
   referenceResults,
   type Results,
 } from "./memory-qa/experiment/results.js";
+export { generateConversations } from "./memory-qa/generator/generate.js";
+export { MemoryAgent } from "./memory-qa/lm/agent.js";
+export { lmPresets } from "./memory-qa/lm/presets.js";
+export { buildMemoryBank, evidenceRecall, type Memory } from "./memory-qa/memory.js";
+export { bleu1, exactMatch, normalizeAnswer, tokenF1 } from "./memory-qa/metrics.js";
+export { bestF1OnOffer } from "./memory-qa/reader/demonstrations.js";
+export { answerAll } from "./memory-qa/reader/environment.js";
+export { Reader } from "./memory-qa/reader/policy.js";
+export { readerTraining, trainReader } from "./memory-qa/reader/training.js";
+export { warmReader } from "./memory-qa/reader/warm-start.js";
+export { Bm25, type Query } from "./memory-qa/retrieval.js";
+export { termsOf } from "./memory-qa/terms.js";
 
-export { type Audit, audit } from "./train/audit.js";
-export type { AuditRow } from "./train/audit-rows.js";
-
+// ## The course
 export { check, claim } from "./course/checks/check.js";
 export { revealSolution } from "./course/checks/reveal.js";
-
-export { environmentCards, stageTables } from "./course/source-tables.js";
-export { withFalsePositives } from "./envs/false-positives.js";
-export { quiz } from "./envs/quiz.js";
-export { staged } from "./envs/staged.js";
-export { type Building, building, keysTried, type Sight } from "./envs/doors.js";
-export { filteredCalls } from "./policies/call-filter.js";
-export { Porter } from "./policies/porter.js";
-export { type Scaffold, scaffolds } from "./policies/scaffolds.js";
-export { readTrainerConfig, type TrainerConfig } from "./train/trainers/read-config.js";
 export { showProgress } from "./course/progress.js";
+export { environmentCards, stageTables } from "./course/source-tables.js";

@@ -1,11 +1,11 @@
 // A user's code in a file, named as "./mine.ts#advantage". It is bundled with all that it imports, and known by
 // a hash of the bundle, so a change to any of it makes a new run.
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
 import { compileFunction } from "node:vm";
 import { InputError, messageOf } from "../io/errors.js";
+import { sha256 } from "../io/hash.js";
 import { isObject } from "../io/json-records.js";
 import { packageRoot } from "../io/package.js";
 import { notAChoice } from "../io/words.js";
@@ -40,7 +40,7 @@ export async function bundleModule(text: string, folder: string, bundles: Bundle
   }).catch((error: unknown) => {
     throw new InputError(`${path}: ${messageOf(error).split("\n").at(-1)}`);
   });
-  const module = createHash("sha256").update(outputFiles[0].text).digest("hex").slice(0, 24);
+  const module = sha256(outputFiles[0].text).slice(0, 24);
   bundles[module] = outputFiles[0].text;
   try {
     const names = Object.keys(evaluate(bundles[module]));

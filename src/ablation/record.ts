@@ -1,13 +1,14 @@
 // The format of sweep.json: a whole sweep, from which every plot and table can be drawn again.
 import { join } from "node:path";
 import { z } from "zod";
+import { formats, laterFormat } from "../io/formats.js";
 import { readJson } from "../io/json-file.js";
 import type { Plan } from "./plan.js";
 import { type RunResult, runResultSchema } from "./run.js";
 
 const recordSchema = z
   .object({
-    version: z.literal(1, "this is not format 1. A later release may read it"),
+    version: z.literal(formats.sweepResults, laterFormat),
     title: z.string(),
     task: z.string(),
     /** What a run's score measures. */
@@ -43,7 +44,7 @@ export function recordOf(plan: Plan, results: readonly RunResult[]): SweepRecord
   const named = (_: string, value: unknown): unknown =>
     typeof value === "function" ? `function ${value.name}` : value;
   return {
-    version: 1,
+    version: formats.sweepResults,
     title,
     task: task.name,
     score: task.score ?? "Mean reward over 200 new episodes",

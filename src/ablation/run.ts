@@ -1,6 +1,6 @@
 // One run of a sweep: train within the budget, then score.
 import { z } from "zod";
-import { messageOf } from "../io/errors.js";
+import { DivergenceError, messageOf } from "../io/errors.js";
 import { needsCritic, type RewardShaping } from "../rl/recipe.js";
 import { totalReward, type Trajectory } from "../rl/trajectory.js";
 import { ready, tf } from "../runtime/backend.js";
@@ -8,7 +8,6 @@ import { range } from "../runtime/collections.js";
 import { Interrupted } from "../runtime/interrupt.js";
 import { Random } from "../runtime/random.js";
 import { mean } from "../stats/describe.js";
-import { DivergenceError } from "../train/optimizer.js";
 import { rollOut } from "../train/rollout.js";
 import { train, type UpdateRecord } from "../train/train.js";
 import type { RunConfig } from "./config.js";

@@ -1,6 +1,5 @@
 // Work as a Slurm job array. Each call submits what is neither done nor in the queue, so repeating it is safe.
 import { execFile } from "node:child_process";
-import { createHash } from "node:crypto";
 import { readdir } from "node:fs/promises";
 import { userInfo } from "node:os";
 import { join, resolve } from "node:path";
@@ -8,6 +7,7 @@ import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { z } from "zod";
 import { InputError, messageOf } from "../io/errors.js";
+import { sha256 } from "../io/hash.js";
 import { readJson } from "../io/json-file.js";
 import { writeWhole } from "../io/write.js";
 import { chunks } from "../runtime/collections.js";
@@ -91,10 +91,7 @@ async function submit(
   options: SlurmOptions,
 ): Promise<void> {
   const ids = tasks.map(({ id }) => id);
-  const name = `arl-${createHash("sha256")
-    .update(JSON.stringify([folder, ids]))
-    .digest("hex")
-    .slice(0, 16)}`;
+  const name = `arl-${sha256(JSON.stringify([folder, ids])).slice(0, 16)}`;
   for (const { id, order } of tasks)
     await writeWhole(join(folder, `${id}.order.json`), JSON.stringify(order));
   await writeWhole(join(folder, `${name}.json`), JSON.stringify({ version: 1, ids }));
@@ -119,7 +116,7 @@ async function submit(
 }
 
 /** It holds paths and hashes, and no label or value of the user's. */
-export function jobScript(
+function jobScript(
   ids: readonly string[],
   folder: string,
   workerScript: string,

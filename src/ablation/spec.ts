@@ -2,11 +2,11 @@
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { InputError } from "../io/errors.js";
+import { formats, laterFormat } from "../io/formats.js";
 import { isObject } from "../io/json-records.js";
-import { readText } from "../io/text.js";
 import { validate } from "../io/validate.js";
 import { nearest } from "../io/words.js";
-import { parseYaml } from "../io/yaml.js";
+import { parseYaml, readYaml } from "../io/yaml.js";
 import type { AdvantageFunction, RecipeInput, SurrogateFunction } from "../rl/recipe.js";
 import type { RewardFunction } from "./config.js";
 import { namesModule } from "./modules.js";
@@ -49,7 +49,7 @@ export const taskSchema = z.custom<Task>(
 );
 
 const sweepSchema = z.strictObject({
-  version: z.literal(1).optional(),
+  version: z.literal(formats.sweep, laterFormat).optional(),
   task: z.union(
     [z.string(), taskSchema],
     "expected a task's name, or an object with a name and a create function",
@@ -79,9 +79,9 @@ export function checkSweep(sweep: unknown, place: string): CheckedSweep {
 export async function readSweep(
   path: string,
 ): Promise<{ sweep: CheckedSweep; folder: string; warnings: string[] }> {
-  const { text, warnings } = await readText(path);
+  const { value, warnings } = await readYaml(path);
   return {
-    sweep: checkSweep(parseYaml(text.replace(/\r\n?/g, "\n"), path), path),
+    sweep: checkSweep(value, path),
     folder: dirname(resolve(path)),
     warnings,
   };

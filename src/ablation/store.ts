@@ -1,11 +1,10 @@
-import { createHash } from "node:crypto";
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError } from "../io/errors.js";
+import { formats } from "../io/formats.js";
+import { sha256 } from "../io/hash.js";
 import { writeWhole } from "../io/write.js";
-
-const formatVersion = 1;
 
 /** All that decides a run's result. Two runs with the same identity are the same run. */
 export interface RunIdentity {
@@ -32,7 +31,7 @@ export class RunStore<Result> {
     const stored = await readFile(path, "utf8")
       .then((text) => envelope.parse(JSON.parse(text)))
       .catch(() => undefined);
-    if (stored && stored.version > formatVersion) {
+    if (stored && stored.version > formats.run) {
       throw new InputError(
         `${path} was stored by a later release (format ${stored.version}). Upgrade to read it.`,
       );
@@ -44,7 +43,7 @@ export class RunStore<Result> {
   async save(identity: RunIdentity, result: Result): Promise<void> {
     const path = this.pathOf(identity);
     if (path === undefined) return;
-    await writeWhole(path, JSON.stringify({ version: formatVersion, ...identity, result }));
+    await writeWhole(path, JSON.stringify({ version: formats.run, ...identity, result }));
   }
 
   async remove(identity: RunIdentity): Promise<void> {
@@ -68,5 +67,5 @@ export function digestOf(identity: RunIdentity): string | undefined {
     if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
     return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
   });
-  return holdsFunction ? undefined : createHash("sha256").update(canonical).digest("hex").slice(0, 24);
+  return holdsFunction ? undefined : sha256(canonical).slice(0, 24);
 }

@@ -1,5 +1,6 @@
 // The flags that choose a language model and its settings.
-import { Option } from "commander";
+import { type Command, Option } from "commander";
+import { InputError } from "../io/errors.js";
 import type { DatasetOptions } from "../memory-qa/dataset.js";
 import type { LmPreset } from "../memory-qa/lm/presets.js";
 import { choice, type DataFlags, positiveNumber, wholeNumber } from "./dataset.js";
@@ -34,6 +35,19 @@ export function lmOptions(): Option[] {
     new Option("--epochs <n>", "in place of the preset's").argParser(wholeNumber),
     new Option("--learning-rate <rate>", "in place of the preset's").argParser(positiveNumber),
   ];
+}
+
+/** Adds `--policy`, and options that are refused without `--policy lm`. */
+export function withPolicyFlags(command: Command, forModels: readonly Option[]): Command {
+  command.addOption(
+    choice("--policy <name>", "what answers the questions (default: reader)", ["reader", "lm"]),
+  );
+  for (const option of forModels) command.addOption(option.helpGroup("With --policy lm:"));
+  return command.hook("preAction", () => {
+    const flags = command.opts();
+    const stray = forModels.find((option) => option.attributeName() in flags);
+    if (stray && flags.policy !== "lm") throw new InputError(`${stray.long} is for --policy lm.`);
+  });
 }
 
 export async function presetOf(

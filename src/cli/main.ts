@@ -1,9 +1,11 @@
 import { Command } from "commander";
-import { fileError, InputError } from "../io/errors.js";
+import { DivergenceError, fileError, InputError } from "../io/errors.js";
 import { packageVersion } from "../io/package.js";
+import { discardPartials } from "../io/write.js";
 import { Interrupted } from "../runtime/interrupt.js";
 import { addAblationCommands } from "./ablate.js";
 import { addAuditCommand } from "./audit.js";
+import { addCapstoneCommand } from "./capstone.js";
 import { addClassroomCommands } from "./classroom.js";
 import { addDataCommand } from "./data.js";
 import { addDevelopmentCommands } from "./develop.js";
@@ -17,7 +19,7 @@ import { addSetupCommand } from "./setup.js";
 import { addSiteCommand } from "./site.js";
 
 /** Commands import the library inside their actions, so that `--help` answers at once. */
-export async function main(argv: string[]): Promise<void> {
+export function createProgram(): Command {
   const program = new Command("arl")
     .description("A course on reinforcement learning for language-model agents")
     .version(packageVersion);
@@ -30,22 +32,37 @@ export async function main(argv: string[]): Promise<void> {
   addAblationCommands(program);
   addDataCommand(program);
   addReproduceCommand(program);
+  addCapstoneCommand(program);
   addScoreCommand(program);
   addAuditCommand(program);
   addDevelopmentCommands(program);
+  return program;
+}
 
+export async function main(argv: string[]): Promise<void> {
+  process.on("SIGINT", stop);
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
     // A reader such as `head` may close the pipe once it has seen enough.
     if (error.code !== "EPIPE") report(fileError("standard output", error));
   });
-  await program.parseAsync(argv).catch(report);
+  await createProgram().parseAsync(argv).catch(report);
+}
+
+/** Every file is written whole or not at all, so there is nothing to wait for. */
+function stop(): void {
+  // A command that serves pages stops its server itself.
+  if (process.listenerCount("SIGINT") > 1) return;
+  discardPartials();
+  notify("\narl: Stopped. Finished work is kept, and the same command goes on from there.");
+  process.exit(130);
 }
 
 /** What the user can mend gets one message. Anything else is a bug, and keeps its stack trace. */
 function report(thrown: unknown): void {
   const path = (thrown as NodeJS.ErrnoException | undefined)?.path;
   const error = path ? fileError(path, thrown) : thrown;
-  if (!(error instanceof InputError || error instanceof Interrupted)) throw error;
+  if (!(error instanceof InputError || error instanceof DivergenceError || error instanceof Interrupted))
+    throw error;
   notify(`arl: ${error.message}`);
   process.exitCode = error instanceof Interrupted ? 130 : 1;
 }

@@ -12,7 +12,7 @@ import {
   wholeNumber,
   withDataFlags,
 } from "./dataset.js";
-import { type LmFlags, lmOptions, presetOf } from "./lm.js";
+import { type LmFlags, lmOptions, presetOf, withPolicyFlags } from "./lm.js";
 import { notify, print, printJson, printTable } from "./print.js";
 import { printWaiting, type SlurmFlags, slurmOptions, withSlurmFlags } from "./slurm.js";
 
@@ -42,11 +42,10 @@ export function addReproduceCommand(program: Command): void {
     "--predictions <folder>",
     "train nothing, and report on answers made elsewhere",
   );
-  const command = withDataFlags(program.command("reproduce"))
+  const command = withPolicyFlags(withDataFlags(program.command("reproduce")), forModels)
     .description(
       "run the memory-QA experiment and write its report; the same command resumes a run that was stopped",
     )
-    .addOption(choice("--policy <name>", "what answers the questions (default: reader)", ["reader", "lm"]))
     .option("--seeds <n>", "run with the seeds 0 to n - 1 (default: 5, and 3 for lm)", wholeNumber)
     .option("--out <folder>", "where to write (default: runs/<policy>-<data>)")
     .option("--no-text", "write no predictions or sample answers, so that the results can be shared")
@@ -55,13 +54,10 @@ export function addReproduceCommand(program: Command): void {
     .option("--judge <model>", "also have this model mark the answers from 1 to 5; the key is OPENAI_API_KEY")
     .option("--judge-url <url>", "an OpenAI-compatible endpoint (default: OPENAI_BASE_URL, or OpenAI's)")
     .action((flags: Flags) => {
-      const stray = forModels.find((option) => option.attributeName() in flags);
-      if (stray && flags.policy !== "lm") throw new InputError(`${stray.long} is for --policy lm.`);
       if (flags.judgeUrl && !flags.judge)
         throw new InputError("--judge-url needs --judge, which names the model.");
       return reproduce(flags);
     });
-  for (const option of forModels) command.addOption(option.helpGroup("With --policy lm:"));
   withSlurmFlags(
     command,
     new Option("--cpus <n>", "for each seed's task (default: 1)").argParser(wholeNumber),

@@ -8,6 +8,7 @@ import { html, noMath } from "../display/markup.js";
 import { display } from "../display/output.js";
 import { InputError } from "../io/errors.js";
 import { readJson } from "../io/json-file.js";
+import { copiesOf } from "../setup/workspace.js";
 import { statusShownBy } from "./checks/check.js";
 import type { Verdict } from "./checks/judge.js";
 import { exercisesByChapter } from "./exercises/index.js";
@@ -36,16 +37,16 @@ const savedNotebook = z.object({
 
 export function readProgress(folder: string): ChapterProgress[] {
   return loadSyllabus().chapters.map((chapter) => {
-    const file = join(folder, `${notebookName(chapter)}.ipynb`);
+    const files = copiesOf(`${notebookName(chapter)}.ipynb`, folder).all.map((name) => join(folder, name));
     let results: [string, Status | undefined][] = [];
     let fault: string | undefined;
     try {
-      if (existsSync(file)) results = checkResults(file);
+      results = files.filter(existsSync).flatMap(checkResults);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       fault = error.message;
     }
-    // A learner may check one exercise in several cells. The best result counts.
+    // A learner may check one exercise in several cells, or editions. The best result counts.
     const exercises = exercisesByChapter[chapter.number].map(({ id }) => {
       const shown = (status: Status): boolean =>
         results.some((result) => result[0] === id && result[1] === status);

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { InputError } from "../io/errors.js";
+import { sha256 } from "../io/hash.js";
 import type { Figure } from "./figures.js";
 import { headlessPlotly } from "./headless-plotly.js";
 import { figureWidth } from "./theme.js";
@@ -28,7 +28,7 @@ export async function figureToSvg(figure: Figure): Promise<string> {
     );
     for (const layer of layers) svg.append(...layer.children);
     tidy(svg);
-    renameIds(svg, createHash("sha256").update(json).digest("hex").slice(0, 8));
+    renameIds(svg, sha256(json).slice(0, 8));
     const paper = typeof figure.layout.paper_bgcolor === "string" ? figure.layout.paper_bgcolor : "#ffffff";
     const background = window.document.createElementNS(svg.namespaceURI, "rect");
     setAttributes(background, { width: "100%", height: "100%", fill: paper });

@@ -6,6 +6,11 @@ export class InputError extends Error {
   override readonly name = "InputError";
 }
 
+/** A loss or a gradient was not finite. The weights are those from before that step. */
+export class DivergenceError extends Error {
+  override readonly name = "DivergenceError";
+}
+
 /** The message of anything that was thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

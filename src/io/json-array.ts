@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { readBytes } from "./bytes.js";
 import { InputError, messageOf } from "./errors.js";
+import { limits, requireSize, tooDeep } from "./limits.js";
 
 const [quote, backslash, comma, openList, closeList, openObject, closeObject] = Buffer.from('"\\,[]{}');
 const byteOrderMark = Buffer.from("\uFEFF");
@@ -25,16 +26,22 @@ export async function* readJsonArray(path: string): AsyncGenerator<{ record: unk
       [stage, rest] = ["inside", rest.subarray(1)];
     }
     while (stage === "inside") {
-      const end = scanner.findEnd(rest);
+      const place = `${path}, record ${count + 1}`;
+      const end = scanner.findEnd(rest, place);
       if (end < 0) {
         pieces.push(rest);
+        requireSize(
+          pieces.reduce((size, { length }) => size + length, 0),
+          limits.recordBytes,
+          place,
+        );
         break;
       }
       const bytes = Buffer.concat([...pieces, rest.subarray(0, end)]);
       if (rest[end] === closeList) stage = "after";
       [pieces, rest] = [[], rest.subarray(end + 1)];
       if (stage === "after" && count === 0 && trimStart(bytes).length === 0) break;
-      const place = `${path}, record ${++count}`;
+      count++;
       yield { record: parseRecord(bytes, place), place };
     }
     if (stage === "after" && trimStart(rest).length > 0)
@@ -53,7 +60,7 @@ class BoundaryScanner {
   private escaped = false;
 
   /** The index of the comma or bracket that ends the current record, or -1 if the record goes on. */
-  findEnd(chunk: Buffer): number {
+  findEnd(chunk: Buffer, place: string): number {
     let { depth, inString } = this;
     let index = this.escaped ? 1 : 0;
     for (; index < chunk.length; index++) {
@@ -62,8 +69,9 @@ class BoundaryScanner {
         if (byte === backslash) index++;
         else if (byte === quote) inString = false;
       } else if (byte === quote) inString = true;
-      else if (byte === openList || byte === openObject) depth++;
-      else if (depth === 0 && (byte === comma || byte === closeList)) break;
+      else if (byte === openList || byte === openObject) {
+        if (++depth >= limits.depth) throw tooDeep(place);
+      } else if (depth === 0 && (byte === comma || byte === closeList)) break;
       else if (depth > 0 && (byte === closeList || byte === closeObject)) depth--;
     }
     [this.depth, this.inString, this.escaped] = [depth, inString, index > chunk.length];

@@ -1,4 +1,5 @@
 import { InputError, messageOf } from "./errors.js";
+import { requireShallow } from "./limits.js";
 import { lineBreak } from "./text.js";
 
 /** One row of a file, not yet validated. */
@@ -9,8 +10,8 @@ export interface FileRecord {
 }
 
 export interface JsonOptions {
-  /** A field that every record has, in lower case. It tells a lone record from an object that wraps a list. */
-  field: string;
+  /** Every record has one of these, in lower case. They tell a lone record from an object that wraps a list. */
+  fields: readonly string[];
   /** Gives each number as the text it was written with, so that 2.50 keeps its zero and a long id its digits. */
   numbersAsText?: boolean;
 }
@@ -29,7 +30,7 @@ export function parseJsonRecords(text: string, path: string, options: JsonOption
     value: parseDocument(source, path, line),
     place: `line ${line}`,
   }));
-  const list = documents.length === 1 ? listIn(documents[0].value, options.field) : undefined;
+  const list = documents.length === 1 ? listIn(documents[0].value, options.fields) : undefined;
   return list?.map((value, index) => ({ value, place: `record ${index + 1}` })) ?? documents;
 }
 
@@ -60,6 +61,7 @@ function splitDocuments(json: string): { source: string; line: number }[] {
 
 function isJson(source: string): boolean {
   try {
+    requireShallow(source, "");
     JSON.parse(source);
     return true;
   } catch {
@@ -68,6 +70,7 @@ function isJson(source: string): boolean {
 }
 
 function parseDocument(source: string, path: string, firstLine: number): unknown {
+  requireShallow(source, `${path}, line ${firstLine}`);
   try {
     return JSON.parse(source);
   } catch (error) {
@@ -98,9 +101,9 @@ function errorPosition(source: string): number {
 }
 
 /** The records of a whole document, unless it is a single record. */
-function listIn(document: unknown, field: string): unknown[] | undefined {
+function listIn(document: unknown, fields: readonly string[]): unknown[] | undefined {
   if (Array.isArray(document)) return document as unknown[];
-  if (!isObject(document) || Object.keys(document).some((key) => key.toLowerCase() === field))
+  if (!isObject(document) || Object.keys(document).some((key) => fields.includes(key.toLowerCase())))
     return undefined;
   const lists = Object.values(document).filter(
     (value): value is unknown[] => Array.isArray(value) && value.length > 0 && value.every(isObject),

@@ -2,6 +2,7 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { z } from "zod";
 import { fileError, InputError } from "./errors.js";
+import { requireShallow } from "./limits.js";
 import { validate } from "./validate.js";
 import { writeWhole } from "./write.js";
 
@@ -75,6 +76,7 @@ export class SafetensorsFile {
 
   private parseHeader(length: number): unknown {
     const text = this.bytes(8, length).toString();
+    requireShallow(text, this.path);
     try {
       return JSON.parse(text);
     } catch {

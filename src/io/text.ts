@@ -1,18 +1,23 @@
-import { constants, isUtf8 } from "node:buffer";
+import { isUtf8 } from "node:buffer";
+import { stat } from "node:fs/promises";
 import { readBytes } from "./bytes.js";
 import { InputError } from "./errors.js";
+import { limits, requireSize } from "./limits.js";
 
 /** Any of the three line endings. U+2028 and U+2029 are not among them: they occur inside JSON strings. */
 export const lineBreak = /\r\n|\n|\r/;
 
 /** A whole text file, in UTF-8 or in the encodings that Windows programs save: UTF-16 and Windows-1252. */
-export async function readText(path: string): Promise<{ text: string; warnings: string[] }> {
+export async function readText(
+  path: string,
+  limit = limits.textBytes,
+): Promise<{ text: string; warnings: string[] }> {
+  requireSize((await stat(path).catch(() => undefined))?.size ?? 0, limit, path);
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of readBytes(path)) {
-    size += chunk.length;
-    if (size > constants.MAX_STRING_LENGTH)
-      throw new InputError(`${path}: the file is over 512 MB. Split it up.`);
+    // A pipe has no size beforehand, and a packed file grows.
+    requireSize((size += chunk.length), limit, path);
     chunks.push(chunk);
   }
   return decodeText(Buffer.concat(chunks), path);

@@ -1,15 +1,36 @@
 import { parseDocument } from "yaml";
 import { InputError, messageOf } from "./errors.js";
+import { limits, requireShallow, requireSize, tooDeep } from "./limits.js";
+import { readText } from "./text.js";
+
+/** A file of settings, in YAML or JSON. */
+export async function readYaml(path: string): Promise<{ value: unknown; warnings: string[] }> {
+  const { text, warnings } = await readText(path, limits.settingsBytes);
+  return { value: parseYaml(text.replace(/\r\n?/g, "\n"), path), warnings };
+}
 
 /** Reads YAML, of which JSON is a part. `place` names the text in an error. */
 export function parseYaml(text: string, place: string): unknown {
+  requireSize(text.length, limits.settingsBytes, place);
+  requireShallow(text, place);
+  let value: unknown;
   try {
-    const document = parseDocument(text, { merge: true });
+    const document = parseDocument(text, { merge: true, logLevel: "error" });
     const [fault] = [...document.errors, ...document.warnings];
     if (fault) throw fault;
-    return document.toJS();
+    value = document.toJS();
   } catch (error) {
     const cause = messageOf(error).split("\n")[0].replace(/:$/, ".");
-    throw new InputError(`${place}: not valid JSON or YAML. ${cause}`);
+    throw /call stack/.test(cause)
+      ? tooDeep(place)
+      : new InputError(`${place}: not valid JSON or YAML. ${cause}`);
   }
+  // YAML nests without brackets too, and an alias can hold itself.
+  if (isDeeperThan(limits.depth, value)) throw tooDeep(place);
+  return value;
+}
+
+function isDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner));
 }

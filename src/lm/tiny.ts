@@ -1,6 +1,7 @@
 // The course's tiny transformer: the one decoder, small enough to train whole, on a vocabulary of a few words.
 import { z } from "zod";
 import { InputError } from "../io/errors.js";
+import { formats } from "../io/formats.js";
 import { SafetensorsFile, writeSafetensors } from "../io/safetensors.js";
 import { validate } from "../io/validate.js";
 import { assignStored, toStored } from "../policies/weights.js";
@@ -89,7 +90,7 @@ export function copyTiny({ decoder, tokenizer }: TinyTransformer): TinyTransform
   return new LanguageModel("tiny", new Decoder(decoder.config, new Map(weights)), tokenizer);
 }
 
-const formatVersion = "1";
+const formatVersion = String(formats.tiny);
 
 /** One safetensors file, with the sizes and the vocabulary as its metadata. */
 export async function saveTiny({ decoder, tokenizer }: TinyTransformer, path: string): Promise<void> {

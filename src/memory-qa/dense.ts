@@ -1,8 +1,8 @@
 // Dense retrieval: memories are ranked by the cosine between their embedding and the question's.
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { downloadProgress } from "../display/downloads.js";
 import { InputError } from "../io/errors.js";
+import { sha256 } from "../io/hash.js";
 import { SafetensorsFile, writeSafetensors } from "../io/safetensors.js";
 import { SentenceEncoder } from "../lm/encoder.js";
 import { stateFolder } from "../runtime/state.js";
@@ -47,7 +47,7 @@ export class DenseRetriever {
   /** One file a list of texts, named by a hash of them and of the model. A damaged one is made again. */
   private async embeddingsOf(texts: readonly string[]): Promise<Float32Array> {
     const identity = JSON.stringify([cacheVersion, this.encoder.identity, texts]);
-    const path = join(this.cacheFolder, `${createHash("sha256").update(identity).digest("hex")}.safetensors`);
+    const path = join(this.cacheFolder, `${sha256(identity)}.safetensors`);
     const shape = [texts.length, this.encoder.width];
     try {
       return new SafetensorsFile(path).read("embeddings", shape).values;

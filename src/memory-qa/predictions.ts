@@ -71,7 +71,7 @@ async function readRows<Schema extends z.ZodObject>(
 ): Promise<Rows<z.output<Schema>>> {
   const { text, warnings } = await readText(path);
   const records = /^\s*(\{|\[\s*([[\]{"\d]|$))/.test(text)
-    ? parseJsonRecords(text, path, { field: "prediction", numbersAsText: true })
+    ? parseJsonRecords(text, path, { fields: ["prediction"], numbersAsText: true })
     : parseCsvRecords(text, path, required);
   if (records.length === 0) throw new InputError(`${path}: there are no rows to score.`);
   const rows = records.map(({ value, place }) => ({

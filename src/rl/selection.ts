@@ -36,19 +36,6 @@ export function bestOfNDistribution(
   return result;
 }
 
-/** The policy that maximises E[r] - beta KL(pi || pi_ref): pi(y) in proportion to pi_ref(y) exp(r(y) / beta). */
-export function tiltedPolicy(
-  reference: readonly number[],
-  rewards: readonly number[],
-  beta: number,
-): number[] {
-  const logits = reference.map((probability, y) => Math.log(probability) + rewards[y] / beta);
-  const largest = logits.reduce((a, b) => Math.max(a, b));
-  const weights = logits.map((logit) => Math.exp(logit - largest));
-  const total = sum(weights);
-  return weights.map((weight) => weight / total);
-}
-
 /** KL(p || q) = sum_y p(y) log(p(y) / q(y)), in nats. */
 export function klDivergence(p: readonly number[], q: readonly number[]): number {
   return sum(p.map((probability, y) => (probability > 0 ? probability * Math.log(probability / q[y]) : 0)));

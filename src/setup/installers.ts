@@ -84,15 +84,25 @@ export async function systemPython(): Promise<string> {
   );
 }
 
+/** If neither pip nor conda can be used, what to install. */
+export async function missingInstaller(): Promise<string | undefined> {
+  if (findConda()) return undefined;
+  return systemPython().then(() => undefined, messageOf);
+}
+
 export async function pipInstall(run: Runner, python: string, args: readonly string[]): Promise<void> {
   await run(python, ["-I", "-m", "pip", "install", "--no-input", "--disable-pip-version-check", ...args], {
     env: { PIP_USER: "0" },
   });
 }
 
-function condaClient(): string {
+function findConda(): string | undefined {
   const fromShell = [process.env.MAMBA_EXE, process.env.CONDA_EXE].filter((path) => path !== undefined);
-  const client = findProgram("micromamba", "mamba", "conda", ...fromShell);
+  return findProgram("micromamba", "mamba", "conda", ...fromShell);
+}
+
+function condaClient(): string {
+  const client = findConda();
   if (!client) throw new InputError("found no micromamba, mamba or conda.");
   return client;
 }

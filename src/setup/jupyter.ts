@@ -2,6 +2,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "../io/errors.js";
+import { sha256 } from "../io/hash.js";
 import { packageRoot } from "../io/package.js";
 import { writeWhole } from "../io/write.js";
 import { kernelSpec } from "../kernel/identity.js";
@@ -70,13 +71,15 @@ export async function registerKernel(dataFolder: string): Promise<string> {
 export async function configureJupyter(python = jupyterPython()): Promise<Jupyter> {
   if (!python) throw new InputError("Jupyter is not installed. Run `npx arl setup`.");
   const home = join(stateFolder(), "jupyter");
-  await registerKernel(join(home, "data"));
+  // Several copies of the course may share one set-up, and each has its own kernel.
+  const kernels = join(home, `course-${sha256(packageRoot).slice(0, 8)}`);
+  await registerKernel(kernels);
   const configFolder = join(home, "config");
   const env = {
     JUPYTER_CONFIG_DIR: configFolder,
     JUPYTER_DATA_DIR: join(home, "data"),
     JUPYTER_RUNTIME_DIR: join(home, "runtime"),
-    JUPYTER_PATH: join(home, "data"),
+    JUPYTER_PATH: kernels,
     JUPYTER_CONFIG_PATH: undefined,
     JUPYTER_TOKEN: undefined,
     JUPYTER_TOKEN_FILE: undefined,

@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { InputError } from "../io/errors.js";
 import { kernelSpec } from "../kernel/identity.js";
 import { configureJupyter, type Jupyter, quickStart, runPython, writeJson } from "./jupyter.js";
-import { defaultWorkspace, fillWorkspace } from "./workspace.js";
+import { defaultWorkspace, describeChanges, fillWorkspace } from "./workspace.js";
 
 export interface LabOptions {
   /** Whether to open the user's browser. */
@@ -25,12 +25,26 @@ deadline.daemon = True
 deadline.start()
 `;
 
+/** Each costs time at the start. The kernel has no debugger or language server, and only the notebook build uses jupytext. */
+const unusedServerExtensions = ["jupyter_lsp", "jupyterlab_jupytext"];
+const unusedExtensions = [
+  "@jupyterlab/apputils-extension:announcements",
+  "@jupyterlab/debugger-extension",
+  "@jupyterlab/extensionmanager-extension",
+  "@jupyterlab/lsp-extension",
+  "@jupyterlab/notebook-extension:language-server",
+  "@jupyterlab/fileeditor-extension:language-server",
+  "jupyterlab-jupytext",
+];
+
 /** Runs JupyterLab until the user stops it. */
 export async function runLab(options: LabOptions): Promise<void> {
   const jupyter = await configureJupyter();
   await configureInterface(jupyter);
   const workspace = resolve(options.workspace ?? defaultWorkspace());
-  await trust(fillWorkspace(workspace), jupyter);
+  const { written, changed } = await fillWorkspace(workspace);
+  if (changed.length > 0) process.stderr.write(describeChanges(changed));
+  await trust(written, jupyter);
   process.stderr.write(`Your notebooks are in ${workspace}\nStarting JupyterLab. Ctrl-C stops it.\n`);
 
   await serve(jupyter, workspace, "/lab/tree/course-map.ipynb", options);
@@ -69,8 +83,6 @@ function labArguments({ browser, port }: LabOptions, folder: string, page: strin
     ...(port === undefined ? {} : { "ServerApp.port": port, "ServerApp.port_retries": 0 }),
     // nbgrader's pages would set the login cookie for their own path, where their requests do not go.
     "IdentityProvider.cookie_options": "path=/",
-    // It searches the disk for language servers as the first notebook loads, and the kernel needs none.
-    "LanguageServerManager.autodetect": false,
     "LabApp.open_browser": browser,
     "LabApp.default_url": page,
     "LabApp.extension_manager": "readonly",
@@ -78,13 +90,15 @@ function labArguments({ browser, port }: LabOptions, folder: string, page: strin
     "KernelSpecManager.allowed_kernelspecs": kernelSpec.name,
     "MappingKernelManager.default_kernel_name": kernelSpec.name,
   };
-  return Object.entries(settings).map(([name, value]) => `--${name}=${value}`);
+  return [
+    ...Object.entries(settings).map(([name, value]) => `--${name}=${value}`),
+    ...unusedServerExtensions.map((name) => `--ServerApp.jpserver_extensions=${name}=False`),
+  ];
 }
 
-/** No news pop-up, and nothing of jupytext, which only the notebook build uses. */
 async function configureInterface({ configFolder }: Jupyter): Promise<void> {
   await writeJson(join(configFolder, "labconfig", "page_config.json"), {
-    disabledExtensions: { "@jupyterlab/apputils-extension:announcements": true, "jupyterlab-jupytext": true },
+    disabledExtensions: Object.fromEntries(unusedExtensions.map((name) => [name, true])),
   });
 }
 

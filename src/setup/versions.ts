@@ -3,6 +3,7 @@
 /** The same versions are on PyPI and conda-forge. Python's plotly is there for its JupyterLab extension. */
 export const jupyterPackages = ["jupyterlab==4.6.4", "nbclient==0.11.0", "jupytext==1.19.1", "plotly==7.1.0"];
 
+export const triedNodes = [20, 22, 24];
 export const oldestPython = { major: 3, minor: 10 };
 export const condaPython = "python=3.12";
 

@@ -47,7 +47,7 @@ export async function auditFile(
   options: AuditOptions = {},
 ): Promise<Audit> {
   const { text } = await readText(path);
-  return auditRecords(parseJsonRecords(text, path, { field: "action_mask" }), path, recipe, options);
+  return auditRecords(parseJsonRecords(text, path, { fields: ["action_mask"] }), path, recipe, options);
 }
 
 async function auditRecords(

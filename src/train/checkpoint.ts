@@ -2,7 +2,10 @@
 import { existsSync } from "node:fs";
 import { z } from "zod";
 import { InputError } from "../io/errors.js";
-import { SafetensorsFile, writeSafetensors } from "../io/safetensors.js";
+import { formats } from "../io/formats.js";
+import { sha256 } from "../io/hash.js";
+import { parseJson } from "../io/json-file.js";
+import { SafetensorsFile, type StoredTensor, writeSafetensors } from "../io/safetensors.js";
 import { validate } from "../io/validate.js";
 import { assignStored, toStored } from "../policies/weights.js";
 import type { tf } from "../runtime/backend.js";
@@ -15,7 +18,7 @@ export interface CheckpointOptions {
   everySeconds?: number;
 }
 
-const formatVersion = "1";
+const formatVersion = String(formats.checkpoint);
 
 const stateSchema = z.object({
   steps: z.int().min(0),
@@ -59,17 +62,13 @@ export class Checkpoint<Observation> {
   restore(): UpdateRecord[] | undefined {
     const { path } = this.options;
     if (!existsSync(path)) return undefined;
-    const file = new SafetensorsFile(path);
-    const { checkpoint, run, state } = file.metadata;
-    if (checkpoint !== formatVersion)
-      throw new InputError(
-        `${path} is not a checkpoint of format ${formatVersion}. A later release may read it.`,
-      );
+    const file = openIntact(path);
+    const { run, state } = file.metadata;
     if (run !== this.run)
       throw new InputError(`${path} is from a run with other settings. Delete it, or name another file.`);
     const { steps, policyVersion, baseline, entropyBonus, history } = validate(
       stateSchema,
-      parsed(state),
+      parseJson(state, path),
       path,
     );
     assignStored(this.variables, file);
@@ -90,19 +89,39 @@ export class Checkpoint<Observation> {
       entropyBonus,
       history,
     });
-    await writeSafetensors(path, toStored(this.variables), {
+    const tensors = toStored(this.variables);
+    await writeSafetensors(path, tensors, {
       checkpoint: formatVersion,
       run: this.run,
       state,
+      checksum: checksumOf(state, tensors),
     });
     this.lastSave = performance.now();
   }
 }
 
-function parsed(text: string): unknown {
+function checksumOf(state: string, tensors: Record<string, StoredTensor>): string {
+  const names = Object.keys(tensors).sort();
+  return sha256(state, ...names.flatMap((name) => [name, tensors[name].values]));
+}
+
+/** The format has no check of its own, and a changed byte in a weight would otherwise train on unnoticed. */
+function openIntact(path: string): SafetensorsFile {
+  const remedy = "Delete it to start this run again.";
+  let file: SafetensorsFile;
+  let tensors: Record<string, StoredTensor>;
   try {
-    return JSON.parse(text);
-  } catch {
-    return text;
+    file = new SafetensorsFile(path);
+    tensors = Object.fromEntries(file.names.map((name) => [name, file.read(name)]));
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${error.message} ${remedy}`) : error;
   }
+  const { checkpoint, state = "", checksum } = file.metadata;
+  if (checkpoint !== formatVersion)
+    throw new InputError(
+      `${path} is not a checkpoint of format ${formatVersion}. A later release may read it.`,
+    );
+  if (checksum !== checksumOf(state, tensors))
+    throw new InputError(`${path}: the file is damaged: it does not match its checksum. ${remedy}`);
+  return file;
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DivergenceError } from "../io/errors.js";
 import { validate } from "../io/validate.js";
 import { tf } from "../runtime/backend.js";
 import { kernelRunner } from "../runtime/cpu-kernels.js";
@@ -27,11 +28,6 @@ export const optimizerSchema = z.strictObject({
 
 export type OptimizerOptions = z.input<typeof optimizerSchema>;
 type OptimizerSettings = z.output<typeof optimizerSchema>;
-
-/** A loss or a gradient was not finite. The weights are those from before that step. */
-export class DivergenceError extends Error {
-  override readonly name = "DivergenceError";
-}
 
 /** The learning rate when the share `progress` of the run, from 0 to 1, is done. */
 export function scheduledRate(
@@ -79,7 +75,10 @@ export class AdamW {
       const { loss, gradient } = this.accumulate([computeLoss].flat());
       const gradientNorm = Math.sqrt(gradient.square().sum().dataSync()[0]);
       if (!Number.isFinite(loss + gradientNorm)) {
-        throw new DivergenceError(`The loss is ${loss} and the gradient's norm is ${gradientNorm}.`);
+        throw new DivergenceError(
+          `At the optimiser's step ${this.steps + 1}, the loss is ${loss} and the gradient's norm is ${gradientNorm}. ` +
+            "The weights are those from before that step.",
+        );
       }
       const limit = this.settings.maxGradientNorm ?? Infinity;
       const learningRate = scheduledRate(this.settings, progress);

@@ -10,7 +10,7 @@ import { fit, type FitOptions } from "./supervised.js";
 export type Comparison = Record<"chosen" | "rejected", Tokens>;
 
 /** Bradley and Terry's model: -mean log sigmoid(r_chosen - r_rejected), which is softplus of the opposite gap. */
-export function preferenceLoss(chosen: tf.Tensor1D, rejected: tf.Tensor1D): tf.Scalar {
+function preferenceLoss(chosen: tf.Tensor1D, rejected: tf.Tensor1D): tf.Scalar {
   return tf.softplus(rejected.sub(chosen)).mean();
 }
 

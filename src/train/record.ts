@@ -1,11 +1,12 @@
 // The full record of a trajectory: enough to tell, months later, what was trained on and why it was paid.
 // It extends a row of `arl audit`, which then also looks for gaps and contradictions in it.
 import { z } from "zod";
+import { formats } from "../io/formats.js";
 import { totalReward, type Trajectory } from "../rl/trajectory.js";
 import type { AuditRow } from "./audit-rows.js";
 
 export const recordSchema = z.object({
-  version: z.literal(1),
+  version: z.literal(formats.trajectory),
   /** Unique in a run. */
   episode: z.string().min(1),
   task: z.string().min(1),
@@ -35,7 +36,7 @@ export function toRecord(trajectory: Trajectory<unknown>, details: RecordDetails
   const { group, steps, rewardComponents, ending } = trajectory;
   const logProbs = (): number[] => steps.map(({ logProb }) => logProb);
   return {
-    version: 1,
+    version: formats.trajectory,
     ...details,
     group,
     tokens: steps.map(({ id }) => id),

@@ -1,7 +1,7 @@
 // The one training loop: collect, then update.
 import { z } from "zod";
 import type { Environment } from "../envs/environment.js";
-import { InputError } from "../io/errors.js";
+import { DivergenceError, InputError } from "../io/errors.js";
 import { validate } from "../io/validate.js";
 import { hasVariance } from "../rl/advantages.js";
 import { comparesWithinGroups, type Recipe, recipeWarnings } from "../rl/recipe.js";
@@ -14,7 +14,6 @@ import { type Asynchrony, simulateAsynchrony, StaleWorkers } from "./asynchrony.
 import { Checkpoint, type CheckpointOptions } from "./checkpoint.js";
 import { collect } from "./collect.js";
 import { createLearner, type LearnerOptions, learnerTensors } from "./learner.js";
-import { DivergenceError } from "./optimizer.js";
 import { type Economies, update, type UpdateMeasures } from "./update.js";
 
 export interface TrainOptions<Observation> extends LearnerOptions<Observation>, Economies {

@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
 import * as arl from "../../src/index.js";
+import { scriptedPolicy } from "../../src/policies/scripted.js";
 
 const { mean, range, Random, totalReward } = arl;
 const play = (environment, act, episodes = 50) =>
   arl.rollOut({
-    policy: arl.scriptedPolicy(act),
+    policy: scriptedPolicy(act),
     environment,
     problems: range(episodes),
     random: new Random(0),

@@ -9,10 +9,10 @@ import {
   range,
   rejectionSample,
   rollOut,
-  scriptedPolicy,
   searchTask,
   totalReward,
 } from "../../src/index.js";
+import { scriptedPolicy } from "../../src/policies/scripted.js";
 
 /** Plays 400 problems by a rule that maps the words so far to the next one. */
 function play(environment, tokenizer, rule) {

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { loadAdapter, loadModel, tf } from "../../src/index.js";
 import { InputError } from "../../src/io/errors.js";
+import { patience } from "../../src/io/network.js";
 import { readDecoderConfig } from "../../src/lm/files/config-json.js";
 import { fixturePath, scratchFolder } from "../fixtures/files.js";
 
@@ -61,13 +62,19 @@ describe("from a hub", () => {
   const commit = "c".repeat(40);
 
   /** Serves a fixture as "owner/model", and points the environment at it and at an empty cache. */
-  async function hub({ token = undefined, alter = (bytes) => bytes } = {}) {
+  async function hub({
+    token = undefined,
+    alter = (bytes) => bytes,
+    ending = "tensors",
+    hinder = () => false,
+  } = {}) {
     const folder = fixturePath("lm/qwen2");
     const files = readdirSync(folder).filter((file) => statSync(join(folder, file)).isFile());
     const requests = [];
     const server = createServer((request, response) => {
       const path = new URL(request.url, "http://localhost").pathname;
       requests.push(path);
+      if (hinder(path, response)) return;
       const json = (value) =>
         response.setHeader("content-type", "application/json").end(JSON.stringify(value));
       if (token && request.headers.authorization !== `Bearer ${token}`) return response.writeHead(401).end();
@@ -79,6 +86,7 @@ describe("from a hub", () => {
             type: "file",
             path: file,
             size: bytes.length,
+            oid: createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex"),
             lfs: file.endsWith("tensors") ? lfs : undefined,
           };
         };
@@ -87,10 +95,10 @@ describe("from a hub", () => {
       const file = files.find((each) => path === `/owner/model/resolve/${commit}/${each}`);
       if (!file) return response.writeHead(404).end();
       const bytes = readFileSync(join(folder, file));
-      response.end(file.endsWith("tensors") ? alter(bytes) : bytes);
+      response.end(file.endsWith(ending) ? alter(bytes) : bytes);
     });
     await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-    onTestFinished(() => void server.close());
+    onTestFinished(() => void server.close().closeAllConnections());
     const home = scratchFolder();
     for (const name of [
       "HF_HUB_CACHE",
@@ -134,7 +142,46 @@ describe("from a hub", () => {
   ])("a download that is %s is not kept", async (_, alter) => {
     const { snapshot } = await hub({ alter });
     await expect(loadModel("owner/model")).rejects.toThrow(/cut short or altered/);
-    expect(readdirSync(snapshot).filter((file) => /tensors$|incomplete/.test(file))).toEqual([]);
+    expect(readdirSync(snapshot).filter((file) => /tensors$|partial/.test(file))).toEqual([]);
+  });
+
+  test("nor is a small file that is altered", async () => {
+    await hub({ ending: "tokenizer.json", alter: (bytes) => Buffer.from(bytes).fill(" ", 1, 2) });
+    await expect(loadModel("owner/model")).rejects.toThrow(
+      /tokenizer\.json: the download was cut short or altered/,
+    );
+  });
+
+  test.each([
+    [
+      "answers 429",
+      (response) => response.writeHead(429, { "retry-after": "0" }).end(),
+      /answered 429.*5 times in a row/,
+    ],
+    ["never answers", () => true, /nothing came for 1 s, 5 times/],
+    ["stalls part-way", (response) => response.write("abc") || true, /nothing came for 1 s/],
+  ])("a hub that %s gives a message, and the next try keeps what came", async (_, fail, message) => {
+    const usual = { ...patience };
+    Object.assign(patience, { stallMs: 1000, pauseMs: 1 });
+    onTestFinished(() => void Object.assign(patience, usual));
+    let isBroken = true;
+    const { requests } = await hub({
+      hinder: (path, response) => isBroken && path.endsWith("3.safetensors") && fail(response),
+    });
+    await expect(loadModel("owner/model")).rejects.toThrow(message);
+    [isBroken, requests.length] = [false, 0];
+    await loadModel("owner/model");
+    expect(requests.filter((path) => path.endsWith("config.json"))).toEqual([]);
+  });
+
+  test("a hub that is busy for a moment is waited for, as long as it asks", async () => {
+    const times = [];
+    await hub({
+      hinder: (_, response) =>
+        times.push(Date.now()) === 1 && response.writeHead(429, { "retry-after": "2" }).end(),
+    });
+    await loadModel("owner/model");
+    expect(times[1] - times[0]).toBeGreaterThan(1900);
   });
 
   test.each(["owner/missing", "./no/such/folder", "../x"])("%s is refused with a message", async (name) => {

@@ -1,15 +1,9 @@
 // The experiment on the real benchmarks, where ARL_TEST_DATA_DIR names a folder that holds them.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import {
-  authorsSplit,
-  buildMemoryBank,
-  evidenceRecall,
-  readBenchmark,
-  readResults,
-  referenceResults,
-  sum,
-} from "../../src/index.js";
+import { buildMemoryBank, evidenceRecall, readResults, referenceResults, sum } from "../../src/index.js";
+import { readBenchmark } from "../../src/memory-qa/benchmarks/read.js";
+import { authorsSplit } from "../../src/memory-qa/benchmarks/splits.js";
 import { arl } from "../fixtures/arl.js";
 import { collected, scratchFolder } from "../fixtures/files.js";
 

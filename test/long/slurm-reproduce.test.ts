@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { generateRecords } from "../../src/index.js";
+import { generateRecords } from "../../src/memory-qa/generator/generate.js";
 import { arl } from "../fixtures/arl.js";
 import { fixturePath, scratchFile, scratchFolder } from "../fixtures/files.js";
 import { canStartSlurm, startSlurm } from "../fixtures/slurm.js";

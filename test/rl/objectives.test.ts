@@ -2,8 +2,10 @@
 import fc from "fast-check";
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import * as arl from "../../src/index.js";
+import { lengthAdaptiveLambda } from "../../src/rl/advantages.js";
 import { estimateAdvantages } from "../../src/rl/estimate.js";
 import { resolveRecipe } from "../../src/rl/recipes.js";
+import { lengthRewards } from "../../src/rl/shaping.js";
 import { decoupledRatioSurrogate, doubleSidedMaskSurrogate } from "../../src/rl/surrogates.js";
 import { sumsByLengths } from "../../src/runtime/ops.js";
 import { implicitRewardLoss } from "../../src/train/implicit-reward.js";
@@ -90,7 +92,6 @@ describe("DPO", () => {
     await arl.trainDpo({ policy, pairs, beta: 0.5, ...fitting, epochs: 150, optimizer });
     // Odds of 3 to 1 are a reward gap of log 3, which beta = 0.5 turns into a factor of 9: 0.8 against 1.8.
     expect(policy.probabilities(0)[1]).toBeCloseTo(1.8 / 2.6, 2);
-    expect(arl.tiltedPolicy([0.8, 0.2], [0, Math.log(3)], 0.5)).toEqual(near([0.8 / 2.6, 1.8 / 2.6]));
   });
 });
 
@@ -154,14 +155,14 @@ test("VAPO's two lambdas, on paper", () => {
   ]);
   expect(advantages).toEqual(near([0.25, 0.3, 0.4, 0.6]));
   expect(valueTargets).toEqual(near([1, 1, 1, 1]));
-  expect([10, 400].map((length) => arl.lengthAdaptiveLambda(length, 0.05))).toEqual(near([0, 0.95]));
+  expect([10, 400].map((length) => lengthAdaptiveLambda(length, 0.05))).toEqual(near([0, 0.95]));
 });
 
 test("the length reward, on paper", () => {
-  expect(arl.lengthRewards([2, 4, 10, 2, 8], [true, true, true, false, false])).toEqual(
+  expect(lengthRewards([2, 4, 10, 2, 8], [true, true, true, false, false])).toEqual(
     near([0.5, 0.25, -0.5, 0, -0.25]),
   );
-  expect(arl.lengthRewards([3, 3], [true, false])).toEqual([0, 0]);
+  expect(lengthRewards([3, 3], [true, false])).toEqual([0, 0]);
 });
 
 test("best-of-n's distribution is that of every possible draw, and its KL keeps to the bound", () => {

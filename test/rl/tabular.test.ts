@@ -12,7 +12,6 @@ import {
   mean,
   meanInterval,
   MlpPolicy,
-  nStepTargets,
   Random,
   range,
   returnsToGo,
@@ -27,6 +26,7 @@ import {
   updatedValues,
 } from "../../src/index.js";
 import { readWeights } from "../../src/policies/weights.js";
+import { nStepTargets } from "../../src/rl/value-learning.js";
 import { near } from "../fixtures/near.js";
 
 const uniform = (states) => range(states).map(() => [0.5, 0.5]);

@@ -18,7 +18,6 @@ import { setUpNativeBackend } from "../../src/setup/binding.js";
 import { install } from "../../src/setup/installers.js";
 import { libtensorflowStep, tensorflowPackage, wantsCuda } from "../../src/setup/libtensorflow.js";
 import { perform } from "../../src/setup/steps.js";
-import { fillWorkspace } from "../../src/setup/workspace.js";
 
 let scratch, home, programs;
 
@@ -114,7 +113,7 @@ test("with no compiler nothing is downloaded, and the doctor finds wasm and says
     jupyter: null,
     problems: [
       expect.stringMatching(/C\+\+ compiler.*apt install g\+\+/),
-      expect.stringMatching(/^Jupyter is not/),
+      expect.stringMatching(/^Jupyter is not.*found no Python.*apt install python3-venv/),
     ],
   });
 });
@@ -139,18 +138,4 @@ test.each([
 ])("%s=%s is refused", (name, value, message) => {
   vi.stubEnv(name, value);
   expect(arl("setup")).toMatchObject({ status: 1, stderr: expect.stringMatching(message) });
-});
-
-test("the workspace gets new notebooks, and keeps the learner's", () => {
-  const [notebooks, workspace] = [join(scratch, "notebooks"), join(scratch, "workspace")];
-  mkdirSync(notebooks);
-  writeFileSync(join(notebooks, "00.ipynb"), "blank");
-  fillWorkspace(workspace, notebooks);
-  writeFileSync(join(workspace, "00.ipynb"), "answered");
-  writeFileSync(join(notebooks, "01.ipynb"), "new");
-  expect(fillWorkspace(workspace, notebooks)).toEqual([join(workspace, "01.ipynb")]);
-  expect(["00", "01"].map((name) => readFileSync(join(workspace, `${name}.ipynb`), "utf8"))).toEqual([
-    "answered",
-    "new",
-  ]);
 });

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync, cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { generateRecords, loadAdapter, loadModel } from "../../src/index.js";
+import { loadAdapter, loadModel } from "../../src/index.js";
+import { generateRecords } from "../../src/memory-qa/generator/generate.js";
 import { arl } from "../fixtures/arl.js";
 import { contentsOf, fixturePath, scratchFile, scratchFolder } from "../fixtures/files.js";
 

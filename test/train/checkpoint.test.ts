@@ -1,4 +1,4 @@
-import { truncateSync } from "node:fs";
+import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { bandit, recipes, TablePolicy, train } from "../../src/index.js";
@@ -53,6 +53,25 @@ test("a checkpoint of another run, or a damaged one, is refused", async () => {
   const checkpoint = { path: join(scratchFolder(), "run.safetensors") };
   await run({ recipe: "grpo", checkpoint });
   await expect(run({ recipe: "grpo", checkpoint, seed: 1 })).rejects.toThrow(/other settings/);
+  const bytes = readFileSync(checkpoint.path);
+  bytes[bytes.length - 2] ^= 1;
+  writeFileSync(checkpoint.path, bytes);
+  await expect(run({ recipe: "grpo", checkpoint })).rejects.toThrow(
+    /does not match its checksum\. Delete it/,
+  );
   truncateSync(checkpoint.path, 100);
   await expect(run({ recipe: "grpo", checkpoint })).rejects.toThrow(/damaged or cut short/);
+});
+
+test("a loss that is not finite stops the run at that update, with the weights and the checkpoint from before it", async () => {
+  const checkpoint = { path: join(scratchFolder(), "run.safetensors"), everySeconds: 0 };
+  const policy = new TablePolicy({ actions: 3 });
+  let [done, good, saved] = [0];
+  const surrogate = ({ logProbs, advantages }) => ({ objective: logProbs.mul(done < 3 ? advantages : NaN) });
+  const onUpdate = ({ update }) =>
+    void ([done, good, saved] = [update, readWeights(policy), readFileSync(checkpoint.path)]);
+  await expect(run({ policy, recipe: { ...recipes.grpo, surrogate }, checkpoint, onUpdate })).rejects.toThrow(
+    /diverged at update 4\..*the loss is NaN/,
+  );
+  expect([readWeights(policy), readFileSync(checkpoint.path)]).toEqual([good, saved]);
 });

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import * as arl from "../../src/index.js";
 import { readWeights } from "../../src/policies/weights.js";
+import { fitLinearReward } from "../../src/train/preferences.js";
 import { near } from "../fixtures/near.js";
 
 const { mean, range, recipes, Random, TablePolicy, tf } = arl;
@@ -176,6 +177,6 @@ test("a linear reward recovers the odds of its comparisons", async () => {
     i < 3 ? { chosen: [1], rejected: [0] } : { chosen: [0], rejected: [1] },
   );
   const optimizer = { learningRate: 0.1, schedule: "linear" };
-  const reward = await arl.fitLinearReward(comparisons, { epochs: 150, batchSize: 4, optimizer, seed: 0 });
+  const reward = await fitLinearReward(comparisons, { epochs: 150, batchSize: 4, optimizer, seed: 0 });
   expect(reward([1])).toBeCloseTo(Math.log(3), 2);
 });

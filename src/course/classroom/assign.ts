@@ -5,6 +5,7 @@ import { basename, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { withLock } from "../../../bin/lock.js";
 import { fileError, InputError } from "../../io/errors.js";
+import { formats } from "../../io/formats.js";
 import { writeWhole } from "../../io/write.js";
 import { installNbgrader } from "../../setup/optional-tools.js";
 import { chooseSandbox } from "../grader/sandbox.js";
@@ -65,7 +66,15 @@ export async function assign(
   if (earlier && existsSync(join(paths.nbgrader, "submitted")))
     refuseOtherCells(earlier.sheets, sheets, options.out);
   const id = earlier?.id ?? safeName(basename(resolve(options.out)));
-  const assignment: Assignment = { version: 1, title, id, seed, limits, files: [...files.keys()], sheets };
+  const assignment: Assignment = {
+    version: formats.assignment,
+    title,
+    id,
+    seed,
+    limits,
+    files: [...files.keys()],
+    sheets,
+  };
 
   mkdirSync(options.out, { recursive: true });
   // On a shared machine, other users must not read the tests or the marks.

@@ -1,9 +1,10 @@
 // What is stored of an assignment, and where.
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../io/errors.js";
+import { formats } from "../../io/formats.js";
+import { sha256 } from "../../io/hash.js";
 import { readJson } from "../../io/json-file.js";
 import { count } from "../../io/numbers.js";
 import { sum } from "../../stats/describe.js";
@@ -12,7 +13,7 @@ import type { Confinement, Limits } from "../grader/session.js";
 import { type Item, itemsOf, type Sheet, sheetSchema } from "../grader/sheet.js";
 
 export const assignmentSchema = z.object({
-  version: z.literal(1, "this assignment was made by a later release. Upgrade to use it"),
+  version: z.literal(formats.assignment, "this assignment was made by a later release. Upgrade to use it"),
   title: z.string(),
   /** Its name in nbgrader. */
   id: z.string().regex(/^[a-z0-9-]+$/),
@@ -71,8 +72,8 @@ export function columnsOf(sheets: readonly Sheet[]): Column[] {
   );
 }
 
-export function shortHash(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 8);
+function shortHash(text: string): string {
+  return sha256(text).slice(0, 8);
 }
 
 /** Lower-case ASCII, safe in any path or address. Where that loses something, a hash keeps two names apart. */

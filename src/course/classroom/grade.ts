@@ -1,5 +1,4 @@
 // `arl grade`: from a folder of submissions to grades and feedback.
-import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { availableParallelism, totalmem } from "node:os";
 import { join, resolve } from "node:path";
@@ -7,6 +6,7 @@ import { withLock } from "../../../bin/lock.js";
 import { RunStore } from "../../ablation/store.js";
 import { progressBar } from "../../display/progress.js";
 import { InputError } from "../../io/errors.js";
+import { sha256 } from "../../io/hash.js";
 import { libraryFingerprint } from "../../io/package.js";
 import { writeWhole } from "../../io/write.js";
 import { ready } from "../../runtime/backend.js";
@@ -111,7 +111,7 @@ async function runAll(
     library: libraryFingerprint(),
     backend: (await ready()).backend,
   };
-  const data = files.map((file) => createHash("sha256").update(readFileSync(file)).digest("hex"));
+  const data = files.map((file) => sha256(readFileSync(file)));
   const outcomes = new Map(submissions.map((each) => [each, new Map<Sheet, Outcomes>()]));
   const jobs = submissions.flatMap((submission) => sheets.map((sheet) => ({ submission, sheet })));
   const fitting = Math.max(1, Math.floor(totalmem() / 2 ** 20 / limits.megabytes));
@@ -125,7 +125,7 @@ async function runAll(
         .filter((cell) => cell.cell_type === "code")
         .map((cell) => work.answers[idOf(cell)]);
       const decisive = JSON.stringify([sheet, seed, answers, work.code, limits, data, sandbox.warning]);
-      const identity = { ...shared, config: createHash("sha256").update(decisive).digest("hex") };
+      const identity = { ...shared, config: sha256(decisive) };
       let found = regrade ? undefined : await store.load(identity);
       if (!found) await store.save(identity, (found = await autograde(sheet, work, confinement, seed)));
       outcomes.get(submission)!.set(sheet, found);

@@ -1,13 +1,14 @@
 // Turns a learner's notebook into one for a class: points shown, and no way to a solution.
 import { z } from "zod";
 import { InputError } from "../../io/errors.js";
+import { formats } from "../../io/formats.js";
 import { idOf, isTest, type Item, itemsOf, type Sheet, sheetSchema } from "../grader/sheet.js";
 import type { Cell, Notebook } from "../notebook/format.js";
 import { type Assignment, assignmentSchema, pointsText, total } from "./assignment.js";
 
 /** A handed-out notebook carries its own code and visible tests, so that `arl validate` needs nothing else. */
 export const stampSchema = assignmentSchema.pick({ limits: true, files: true }).extend({
-  version: z.literal(1, "this notebook was made by a later release. Upgrade to validate it"),
+  version: z.literal(formats.handout, "this notebook was made by a later release. Upgrade to validate it"),
   sheet: sheetSchema,
 });
 
@@ -39,7 +40,7 @@ export function handoutOf(
   const visible = cells.map((cell) => ({ ...cell, source: visiblePart(cell, `${name}, ${cell.id}`) }));
   const hidden = cells.filter((cell, index) => isTest(cell) && cell.source !== visible[index].source);
   const stamp: z.output<typeof stampSchema> = {
-    version: 1,
+    version: formats.handout,
     ...settings,
     sheet: { name, cells: visible.filter((cell) => cell.cell_type === "code" || idOf(cell)), hidden: {} },
   };

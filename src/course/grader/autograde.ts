@@ -1,6 +1,6 @@
 // Marks the tests of one sheet. The tests come from the sheet, and only the answers from the student.
-import { createHash } from "node:crypto";
 import { z } from "zod";
+import { sha256 } from "../../io/hash.js";
 import { verdictOn } from "../checks/judge.js";
 import { exerciseById } from "../exercises/index.js";
 import type { Cell } from "../notebook/format.js";
@@ -88,8 +88,7 @@ class Sitting {
     });
     if (seed === undefined) return this.outcomes;
 
-    const seedOf = ({ id }: Item): string =>
-      createHash("sha256").update(`${seed}/${this.sheet.name}/${id}`).digest("hex");
+    const seedOf = ({ id }: Item): string => sha256(`${seed}/${this.sheet.name}/${id}`);
     const hasPassed = ({ id }: Item): boolean => this.outcomes[id].status === "pass";
     const settle = ({ id }: Item, { status }: Outcome): void => {
       if (status !== "pass") Object.assign(this.outcomes[id], { status: "fail", message: hiddenFailure });

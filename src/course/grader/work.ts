@@ -1,6 +1,7 @@
 // What a student wrote, taken out of their notebook. Nothing else in that file has any effect on the marks.
 import { z } from "zod";
 import { InputError } from "../../io/errors.js";
+import { requireShallow } from "../../io/limits.js";
 import { decodeText } from "../../io/text.js";
 import { type Cell, text } from "../notebook/format.js";
 import { idOf, isAnswer, isTest, type Sheet } from "./sheet.js";
@@ -29,6 +30,7 @@ type TheirCell = HandedIn["cells"][number];
 
 export function parseHandedIn(bytes: Buffer, place: string): HandedIn {
   const source = decodeText(bytes, place).text;
+  requireShallow(source, place);
   let value: unknown;
   try {
     value = JSON.parse(source);

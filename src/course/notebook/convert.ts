@@ -1,7 +1,7 @@
 // Turns a master into the learner's notebook and the solutions notebook, neither yet executed.
-import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import { InputError, messageOf } from "../../io/errors.js";
+import { sha256 } from "../../io/hash.js";
 import { readText } from "../../io/text.js";
 import { kernelSpec, languageInfo } from "../../kernel/identity.js";
 import { type Jupyter, runPython } from "../../setup/jupyter.js";
@@ -60,7 +60,7 @@ function withStableIds(cells: Cell[], place: string): Cell[] {
     const gradeId = cell.metadata.nbgrader?.grade_id;
     if (gradeId && taken.has(gradeId))
       throw new InputError(`${place}: two cells have the grade_id "${gradeId}"`);
-    const base = gradeId ?? createHash("sha256").update(cell.source).digest("hex").slice(0, 8);
+    const base = gradeId ?? sha256(cell.source).slice(0, 8);
     let id = base;
     for (let copy = 2; taken.has(id); copy++) id = `${base}-${copy}`;
     taken.add(id);

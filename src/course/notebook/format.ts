@@ -1,6 +1,6 @@
 // The parts of Jupyter's notebook format, version 4.5, that the build reads and writes.
 import { z } from "zod";
-import { InputError, messageOf } from "../../io/errors.js";
+import { parseJson } from "../../io/json-file.js";
 import { validate } from "../../io/validate.js";
 
 /** On disk a text may be one string or a list of lines. */
@@ -45,13 +45,7 @@ export type Cell = z.output<typeof cellSchema>;
 export type Notebook = z.output<typeof notebook>;
 
 export function parseNotebook(json: string, place: string): Notebook {
-  let value: unknown;
-  try {
-    value = JSON.parse(json);
-  } catch (error) {
-    throw new InputError(`${place}: not a notebook (${messageOf(error)})`);
-  }
-  return validate(notebook, value, place);
+  return validate(notebook, parseJson(json, place), place);
 }
 
 /** Sources are written a line at a time, as Jupyter writes them, so that they diff well. */

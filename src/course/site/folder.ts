@@ -3,6 +3,7 @@ import { copyFileSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync, st
 import { dirname, join, sep } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../io/errors.js";
+import { formats, laterFormat } from "../../io/formats.js";
 import { readJson } from "../../io/json-file.js";
 import { writeWhole } from "../../io/write.js";
 
@@ -14,7 +15,10 @@ const pathInside = z
     (path) => path.split("/").every((part) => !/^\.{0,2}$|\\/.test(part)),
     "expected a path inside the folder",
   );
-const listSchema = z.strictObject({ version: z.literal(1), files: z.array(pathInside) });
+const listSchema = z.strictObject({
+  version: z.literal(formats.site, laterFormat),
+  files: z.array(pathInside),
+});
 
 /** Gives the files of the site that is there. It refuses a folder that holds something, but no site. */
 export function checkSiteFolder(folder: string): string[] {
@@ -41,7 +45,10 @@ export async function fillSiteFolder(folder: string, built: string): Promise<voi
     );
 
   const record = (paths: Iterable<string>): Promise<void> =>
-    writeWhole(join(folder, listName), `${JSON.stringify({ version: 1, files: [...paths] }, null, 1)}\n`);
+    writeWhole(
+      join(folder, listName),
+      `${JSON.stringify({ version: formats.site, files: [...paths] }, null, 1)}\n`,
+    );
   // Both lists are recorded first, so that the next build can finish one that was interrupted.
   await record(new Set([...old, ...files]));
   for (const path of old) rmSync(join(folder, path), { force: true });

@@ -1,15 +1,16 @@
 // Finds a model's files: in a folder, in Hugging Face's cache, or else on the hub.
 import { createHash } from "node:crypto";
 import { createWriteStream, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { mkdir, rename, rm } from "node:fs/promises";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type * as Hub from "@huggingface/hub";
 import { z } from "zod";
 import { fileError, InputError, messageOf } from "../../io/errors.js";
+import { sha256 } from "../../io/hash.js";
+import { patientFetch } from "../../io/network.js";
 import { validate } from "../../io/validate.js";
-import { writeWhole } from "../../io/write.js";
+import { throughPartial, writeWhole } from "../../io/write.js";
 import { Interrupted, yieldToEventLoop } from "../../runtime/interrupt.js";
 
 export interface ModelFiles {
@@ -46,7 +47,7 @@ function stampOf(folder: string): string {
     const stats = statSync(join(folder, file), { throwIfNoEntry: false });
     return [file, stats?.size, stats?.mtimeMs];
   });
-  return createHash("sha256").update(JSON.stringify(stamps)).digest("hex").slice(0, 40);
+  return sha256(JSON.stringify(stamps)).slice(0, 40);
 }
 
 export async function requireFile(files: ModelFiles, file: string): Promise<string> {
@@ -110,20 +111,20 @@ class CachedRepository {
       const cause = [401, 403, 404].includes(statusOf(error) ?? 0)
         ? `the hub answered ${statusOf(error)}. Check the name; a gated model also needs HF_TOKEN`
         : messageOf((error as Error).cause ?? error);
-      throw new InputError(`Cannot download ${this.name}: ${cause}.`);
+      throw new InputError(`Cannot download ${this.name}: ${cause}. Files that are complete are kept.`);
     }
   }
 }
 
-/** Only a whole file gets its name. The hub lists the SHA-256 of large files. */
+/** Only a whole file gets its name. The hub lists the SHA-256 of large files, and git's hash of the others. */
 async function save(
   blob: Blob,
-  { size, lfs }: Hub.ListFileEntry,
+  { size, lfs, oid }: Hub.ListFileEntry,
   path: string,
   onBytes?: (bytes: number) => void,
 ): Promise<void> {
-  const partial = `${path}.${process.pid}.incomplete`;
-  const hash = createHash("sha256");
+  const hash = lfs ? createHash("sha256") : createHash("sha1").update(`blob ${size}\0`);
+  const expected = lfs ? lfs.oid : oid;
   let received = 0;
   async function* pieces(): AsyncGenerator<Uint8Array> {
     for await (const piece of blob.stream() as unknown as AsyncIterable<Uint8Array>) {
@@ -134,15 +135,11 @@ async function save(
       yield piece;
     }
   }
-  await mkdir(dirname(path), { recursive: true });
-  try {
+  await throughPartial(path, async (partial) => {
     await pipeline(pieces, createWriteStream(partial));
-    if (received !== size || (lfs && lfs.oid !== hash.digest("hex")))
+    if (received !== size || (expected && expected !== hash.digest("hex")))
       throw new InputError(`${path}: the download was cut short or altered. Try again.`);
-    await rename(partial, path);
-  } finally {
-    await rm(partial, { force: true });
-  }
+  });
 }
 
 async function listed<T>(items: AsyncIterable<T>): Promise<T[]> {
@@ -159,11 +156,11 @@ function isOffline(): boolean {
   return /^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? process.env.TRANSFORMERS_OFFLINE ?? "");
 }
 
-function connection(): { hubUrl: string; accessToken?: string } {
+function connection(): { hubUrl: string; accessToken?: string; fetch: typeof fetch } {
   const { HF_ENDPOINT, HF_TOKEN, HF_TOKEN_PATH, HF_HOME, XDG_CACHE_HOME } = process.env;
   const home = HF_HOME ?? join(XDG_CACHE_HOME ?? join(homedir(), ".cache"), "huggingface");
   const tokenFile = HF_TOKEN_PATH ?? join(home, "token");
   const token = HF_TOKEN ?? (existsSync(tokenFile) ? readFileSync(tokenFile, "utf8") : "");
   const hubUrl = HF_ENDPOINT?.replace(/\/+$/, "") || "https://huggingface.co";
-  return { hubUrl, accessToken: token.trim() || undefined };
+  return { hubUrl, accessToken: token.trim() || undefined, fetch: patientFetch };
 }

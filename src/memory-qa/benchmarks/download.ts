@@ -1,22 +1,10 @@
 import { mkdir, open, rename, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { progressBar } from "../../display/progress.js";
-import { fileError, InputError, messageOf } from "../../io/errors.js";
+import { fileError, InputError } from "../../io/errors.js";
+import { fetchOnce, type Patience, patience, TransferError } from "../../io/network.js";
 import { yieldToEventLoop } from "../../runtime/interrupt.js";
 import { findStored, type OfficialFile, sha256OfContents } from "./files.js";
-
-export interface DownloadOptions {
-  /** How long the server may send nothing before the connection is given up. */
-  stallMs?: number;
-  /** How many tries in a row may bring no new bytes. */
-  tries?: number;
-  /** The pause after a failed try. It doubles each time. */
-  pauseMs?: number;
-}
-
-/** A failure of the network or the server, which another try may get past. */
-class TransferError extends Error {}
 
 /**
  * Puts a verified copy of `file` in `folder`, unless one is there. Bytes gather in NAME.part, from which a later
@@ -25,7 +13,7 @@ class TransferError extends Error {}
 export async function download(
   file: OfficialFile,
   folder: string,
-  options: DownloadOptions = {},
+  options: Partial<Patience> = {},
 ): Promise<{ path: string; downloaded: boolean }> {
   const existing = findStored(folder, file.name);
   if (existing) {
@@ -40,7 +28,7 @@ export async function download(
   try {
     await mkdir(folder, { recursive: true });
     const resumed = (await sizeOf(partial)) > 0;
-    await transferWithRetries(file, partial, options);
+    await transferWithRetries(file, partial, { ...patience, ...options });
     const sha256 = await sha256OfContents(partial).catch(() => "unreadable");
     if (sha256 !== file.sha256) {
       await rm(partial);
@@ -57,11 +45,7 @@ export async function download(
   }
 }
 
-async function transferWithRetries(
-  file: OfficialFile,
-  partial: string,
-  { stallMs = 30_000, tries = 5, pauseMs = 1000 }: DownloadOptions,
-): Promise<void> {
+async function transferWithRetries(file: OfficialFile, partial: string, options: Patience): Promise<void> {
   const kilobytes = (bytes: number): number => Math.ceil(bytes / 1000);
   const bar = progressBar(`${file.name} (kB)`, kilobytes(file.bytes));
   let furthest = 0;
@@ -76,16 +60,16 @@ async function transferWithRetries(
     for (let failures = 0; (await sizeOf(partial)) < file.bytes;) {
       const before = furthest;
       try {
-        await transfer(file, partial, stallMs, reach);
+        await transfer(file, partial, options, reach);
       } catch (error) {
         if (!(error instanceof TransferError)) throw error;
         failures = furthest > before ? 0 : failures + 1;
-        if (failures >= tries)
+        if (failures >= options.tries)
           throw new InputError(
-            `${file.url}: gave up after ${tries} tries (${error.message}). Run the command again to resume, or ` +
+            `${file.url}: gave up after ${options.tries} tries (${error.message}). Run the command again to resume, or ` +
               `download the file another way and save it as ${partial.slice(0, -".part".length)}.`,
           );
-        await sleep(pauseMs * 2 ** Math.max(0, failures - 1));
+        await error.pause(failures, options);
       }
     }
   } finally {
@@ -97,37 +81,22 @@ async function transferWithRetries(
 async function transfer(
   file: OfficialFile,
   partial: string,
-  stallMs: number,
+  options: Patience,
   reach: (size: number) => void,
 ): Promise<void> {
   const connection = new AbortController();
-  /** Waits for the network, but not for ever. */
-  const receive = async <T>(pending: Promise<T>): Promise<T> => {
-    const timer = setTimeout(
-      () => connection.abort(new Error(`nothing came for ${stallMs / 1000} s`)),
-      stallMs,
-    );
-    try {
-      return await pending;
-    } catch (error) {
-      throw new TransferError(messageOf((error as Error).cause ?? error) || "cannot connect");
-    } finally {
-      clearTimeout(timer);
-    }
-  };
-
   const offset = await sizeOf(partial);
   // A range counts the bytes as they are sent, so they must not be compressed on the way.
   const headers = { "accept-encoding": "identity", ...(offset > 0 ? { range: `bytes=${offset}-` } : {}) };
   try {
-    const response = await receive(fetch(file.url, { headers, signal: connection.signal }));
+    const response = await fetchOnce(file.url, { headers, signal: connection.signal }, options);
     let size = startOf(response, file, offset);
     const body = (response.body as ReadableStream<Uint8Array>).getReader();
     const output = await open(partial, size > 0 ? "a" : "w");
     try {
       // A server that sends too much is cut off here, and fails the checksum.
       while (size <= file.bytes) {
-        const { done, value } = await receive(body.read());
+        const { done, value } = await body.read();
         if (done) break;
         await output.appendFile(value);
         reach(Math.min(file.bytes, (size += value.length)));
@@ -147,7 +116,6 @@ async function transfer(
 function startOf(response: Response, file: OfficialFile, offset: number): number {
   const { status, statusText, headers } = response;
   const answer = `the server answered ${status} ${statusText}`.trim();
-  if (status === 408 || status === 429 || status >= 500) throw new TransferError(answer);
   if (status === 206 && headers.get("content-range")?.startsWith(`bytes ${offset}-`)) return offset;
   if (status !== 200) throw new InputError(`${file.url}: ${answer}, instead of sending the bytes asked for.`);
   if (headers.get("content-type")?.startsWith("text/html"))

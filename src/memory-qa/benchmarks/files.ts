@@ -101,6 +101,11 @@ const knownFiles: (Omit<BenchmarkFile, "path"> & { benchmark: BenchmarkName })[]
   },
 ];
 
+/** Which published file has this checksum, if any has. */
+export function knownFile(sha256: string): (typeof knownFiles)[number] | undefined {
+  return knownFiles.find((file) => file.sha256 === sha256);
+}
+
 /** The folder of benchmark files: ARL_DATA_DIR, or else a cache that all of the user's clones share. */
 export function dataDirectory(): string {
   const { ARL_DATA_DIR, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
@@ -127,7 +132,7 @@ export function hasBenchmarkFiles(): boolean {
 export async function locateBenchmark(benchmark: BenchmarkName, override?: string): Promise<BenchmarkFile> {
   const path = override ?? findInDataDirectory(benchmark);
   const sha256 = await sha256OfContents(path);
-  const known = knownFiles.find((file) => file.sha256 === sha256);
+  const known = knownFile(sha256);
   const title = benchmarkTitles[benchmark];
   if (!known) {
     const description = `a custom file in ${title}'s format, not an official one (sha256 ${sha256.slice(0, 12)})`;
@@ -155,7 +160,7 @@ function findInDataDirectory(benchmark: BenchmarkName): string {
   const oracle = isLongMemEval && findStored(folder, officialFiles["longmemeval-oracle"].name);
   throw new InputError(
     `${folder}: there is no ${name} here. Download it with \`arl data fetch\`, set ARL_DATA_DIR to the folder ` +
-      `that holds it, or name a file with --${benchmark} FILE.` +
+      `that holds it, or name a file with --${benchmark} FILE. For conversations of your own, use \`arl capstone\`.` +
       (oracle
         ? ` The oracle file is an easier task, and is used only when named: --longmemeval ${oracle}`
         : ""),

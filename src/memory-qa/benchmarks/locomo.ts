@@ -65,7 +65,6 @@ export function parseLocomo(record: unknown, place: string): Conversation {
   });
 
   return {
-    benchmark: "locomo",
     id,
     sessions: sessions.map(({ time, turns }) => ({ time, turns: turns.map(toTurn) })),
     questions,

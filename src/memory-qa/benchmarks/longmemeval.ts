@@ -41,7 +41,6 @@ export function parseLongMemEval(record: unknown, place: string): Conversation {
     stored.haystack_sessions.map((turns, index) => ({ time: stored.haystack_dates[index], turns })),
   );
   return {
-    benchmark: "longmemeval",
     id: stored.question_id,
     sessions: sessions.map(({ time, turns }) => ({
       time,

@@ -1,9 +1,8 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../io/errors.js";
+import { readJson } from "../../io/json-file.js";
 import { packageRoot } from "../../io/package.js";
-import { validate } from "../../io/validate.js";
 import { groupBy } from "../../runtime/collections.js";
 import { PythonRandom } from "./python-random.js";
 import { type BenchmarkName, benchmarkTitles } from "./types.js";
@@ -20,6 +19,7 @@ interface TypedQuestion {
   type: string;
 }
 
+const fewerWillDo = "`arl capstone` takes any number.";
 const seed = 42;
 const locomoTrainSize = 152;
 const longMemEvalTrainSizePerType = 10;
@@ -79,7 +79,7 @@ function cutEachType(questions: readonly TypedQuestion[], random: PythonRandom):
     if (ofType.length < longMemEvalTrainSizePerType)
       throw new InputError(
         `Too few LongMemEval questions to split: training takes ${longMemEvalTrainSizePerType} of each type, ` +
-          `and there are ${ofType.length} of type ${type}.`,
+          `and there are ${ofType.length} of type ${type}. ${fewerWillDo}`,
       );
     return cut(random.shuffled(ids(ofType)), longMemEvalTrainSizePerType);
   });
@@ -113,7 +113,7 @@ function inOfficialOrder(
 ): readonly TypedQuestion[] {
   if (benchmark !== "longmemeval") return questions;
   const path = join(packageRoot, "data", "longmemeval-order.json");
-  const official = validate(orderFile, JSON.parse(readFileSync(path, "utf8")), path).ids;
+  const official = readJson(orderFile, path).ids;
   const byId = new Map(questions.map((question) => [question.id, question]));
   const ordered = official.flatMap((id) => byId.get(id) ?? []);
   return ordered.length === official.length && questions.length === official.length ? ordered : questions;
@@ -124,7 +124,7 @@ function tooFewQuestions(benchmark: BenchmarkName, questions: readonly TypedQues
     benchmark === "locomo" ? locomoTrainSize : longMemEvalTrainSizePerType * byType(questions).size;
   return new InputError(
     `Too few ${benchmarkTitles[benchmark]} questions to split: there are ${questions.length}, and ${train} for ` +
-      `training and ${validationSizes[benchmark]} for validation leave none to test on.`,
+      `training and ${validationSizes[benchmark]} for validation leave none to test on. ${fewerWillDo}`,
   );
 }
 

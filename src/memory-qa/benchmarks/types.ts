@@ -42,19 +42,21 @@ export interface TurnPosition {
 
 export interface Question {
   id: string;
-  type: QuestionType;
+  /** A `QuestionType` in the benchmarks, and any word in a user's own file. */
+  type: string;
   text: string;
   /** When it is asked, as `Session.time`. LoCoMo does not say. */
   time?: number;
   answer: string;
   /** The turns that hold the answer. For measuring retrieval only. */
   evidence: TurnPosition[];
+  /** The side on which a user's own file puts it. */
+  split?: "train" | "test";
 }
 
 /** One history and the questions about it: many in LoCoMo, one in LongMemEval. */
 export interface Conversation {
-  benchmark: BenchmarkName;
-  /** LoCoMo's `sample_id`, or LongMemEval's `question_id`. */
+  /** LoCoMo's `sample_id`, LongMemEval's `question_id`, or the user's `id`. */
   id: string;
   /** In time order. */
   sessions: Session[];

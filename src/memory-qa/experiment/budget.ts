@@ -7,7 +7,7 @@ import { loraSettings, loraShapes } from "../../lm/lora.js";
 import { ready, tf } from "../../runtime/backend.js";
 import { freeBytes, measureRates } from "../../runtime/machine.js";
 import { mean, sum } from "../../stats/describe.js";
-import type { Dataset } from "../dataset.js";
+import type { Dataset, Example } from "../dataset.js";
 import { invocationOf, preambleOf, promptOf } from "../lm/formats.js";
 import type { AgentSettings } from "../lm/presets.js";
 import { curriculum, trainedArms } from "./plan.js";
@@ -38,15 +38,33 @@ export function cachedTokens(config: DecoderConfig): number {
   return Math.floor(bytes / cost.cacheBytesPerToken(config));
 }
 
-export async function budgetOf(
+/** The questions, and the updates of all arms under one seed. */
+export interface Work extends Record<"training" | "test", readonly Example[]> {
+  updates: number;
+}
+
+/** For the paper's three curricula. */
+export function budgetOf(
   dataset: Dataset,
+  outline: ModelOutline,
+  settings: AgentSettings,
+  seeds: number,
+): Promise<Budget> {
+  const work = {
+    training: curriculum(dataset, "B"),
+    test: [...dataset.locomo.test, ...dataset.longmemeval.test],
+    updates: settings.epochs * sum(trainedArms.map((arm) => curriculum(dataset, arm).length)),
+  };
+  return budgetFor(work, outline, settings, seeds);
+}
+
+export async function budgetFor(
+  { training, test, updates }: Work,
   { config, tokenizer, name }: ModelOutline,
   settings: AgentSettings,
   seeds: number,
 ): Promise<Budget> {
   const backend = await ready();
-  const training = curriculum(dataset, "B");
-  const test = [...dataset.locomo.test, ...dataset.longmemeval.test];
   const lengths = [...training, ...test].map(({ query }) => promptOf(tokenizer, settings, query).length);
   const longest = lengths.reduce((a, b) => Math.max(a, b));
   if (longest + settings.maxTokens > config.contextLength) {
@@ -55,7 +73,7 @@ export async function budgetOf(
   }
   const workload: Workload = {
     seeds,
-    updates: settings.epochs * sum(trainedArms.map((arm) => curriculum(dataset, arm).length)),
+    updates,
     questions: { training: training.length, test: test.length },
     prompt: {
       mean: Math.round(mean(lengths)),

@@ -2,6 +2,7 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "../../io/errors.js";
+import { formats } from "../../io/formats.js";
 import { listOf } from "../../io/words.js";
 import { writeWhole } from "../../io/write.js";
 import { groupBy } from "../../runtime/collections.js";
@@ -20,7 +21,7 @@ export async function exportPrompts(
 ): Promise<string[]> {
   const { locomo, longmemeval, data } = dataset;
   const row = ({ id, query }: Example): object => ({
-    version: 1,
+    version: formats.prompts,
     data,
     id,
     prompt: messagesOf(settings, query),

@@ -4,7 +4,7 @@ import { benchmarkNames, benchmarkTitles } from "../benchmarks/types.js";
 import { armNames, trainedArms } from "./plan.js";
 import { type Measured, publishedResults, type Results } from "./results.js";
 
-function ends({ mean, ci: [low, high] }: Measured): Record<"mean" | "low" | "high", number> {
+export function ends({ mean, ci: [low, high] }: Measured): Record<"mean" | "low" | "high", number> {
   return { mean, low, high };
 }
 

@@ -1,6 +1,7 @@
 // From finished runs, whoever made them, to a folder of results.
 import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
+import { formats } from "../../io/formats.js";
 import { packageVersion } from "../../io/package.js";
 import { writeWhole } from "../../io/write.js";
 import { groupBy, range } from "../../runtime/collections.js";
@@ -45,7 +46,7 @@ export async function writeResults(
       )
     : made;
   const results: Results = {
-    version: 1,
+    version: formats.results,
     policy,
     data: dataset.data,
     sources: { locomo: dataset.locomo.description, longmemeval: dataset.longmemeval.description },

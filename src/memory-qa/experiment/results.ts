@@ -1,6 +1,7 @@
 // The format of results.json. It holds figures only, and no benchmark text.
 import { join } from "node:path";
 import { z } from "zod";
+import { formats, laterFormat } from "../../io/formats.js";
 import { readJson } from "../../io/json-file.js";
 import { packageRoot } from "../../io/package.js";
 import { benchmarkNames } from "../benchmarks/types.js";
@@ -40,7 +41,7 @@ const claim = z.object({
 });
 
 const resultsSchema = z.object({
-  version: z.literal(1),
+  version: z.literal(formats.results, laterFormat),
   policy: z.string(),
   data: z.enum(["real", "generated"]),
   sources: perBenchmark(z.string()),
@@ -98,7 +99,7 @@ export function readResults(folder: string): Results {
 }
 
 /** The runs on the real benchmarks that ship with the course: the reader's, and the language model's on a CPU. */
-export function referenceResults(name: "reader"): Results {
+export function referenceResults(name: "reader" | "lm-cpu"): Results {
   return readResults(join(packageRoot, "data", "results", name));
 }
 

@@ -1,7 +1,7 @@
 // Trains and questions the reader for every run of the plan. Gold test answers are not read here.
-import { createHash } from "node:crypto";
 import { z } from "zod";
 import { sweep } from "../../ablation/sweep.js";
+import { sha256 } from "../../io/hash.js";
 import { tf } from "../../runtime/backend.js";
 import type { Dataset } from "../dataset.js";
 import { answerAll } from "../reader/environment.js";
@@ -59,7 +59,7 @@ export async function runPlan(dataset: Dataset, seeds: readonly number[], direct
     data: [dataset.locomo.fingerprint, dataset.longmemeval.fingerprint],
     preparation: dataset.preparation,
     training: readerTraining,
-    warmStart: createHash("sha256").update(JSON.stringify(readWarmStart())).digest("hex"),
+    warmStart: sha256(JSON.stringify(readWarmStart())),
   };
   const arms = Object.fromEntries(
     Object.entries<RunPlan>(plan).map(([name, run]) => [name, { ...shared, run }]),

@@ -1,9 +1,10 @@
 // Runs with their answers replaced by scores. They hold no benchmark text, so seeds can be shared and pooled.
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { InputError } from "../../io/errors.js";
+import { formats, laterFormat } from "../../io/formats.js";
+import { sha256 } from "../../io/hash.js";
 import { readJson } from "../../io/json-file.js";
 import { writeWhole } from "../../io/write.js";
 import { type BenchmarkName, benchmarkNames } from "../benchmarks/types.js";
@@ -28,7 +29,7 @@ export interface ScoredSeeds {
 
 const fileName = "seeds.json";
 const fileSchema = z.object({
-  version: z.literal(1),
+  version: z.literal(formats.seeds, laterFormat),
   /** A digest of the benchmarks and their split. */
   data: z.string(),
   settings: z.record(z.string(), z.unknown()),
@@ -73,7 +74,7 @@ export function writeSeeds(
   settings: object,
   scored: ScoredSeeds,
 ): Promise<void> {
-  const file = { version: 1, data: digestOf(dataset), settings, ...scored };
+  const file = { version: formats.seeds, data: digestOf(dataset), settings, ...scored };
   return writeWhole(join(folder, fileName), `${JSON.stringify(file)}\n`);
 }
 
@@ -103,5 +104,5 @@ function digestOf(dataset: Dataset): string {
     dataset[name].fingerprint,
     dataset[name].test.map(({ id }) => id),
   ]);
-  return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+  return sha256(JSON.stringify(parts));
 }

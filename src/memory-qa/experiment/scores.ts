@@ -2,7 +2,7 @@
 import { groupBy } from "../../runtime/collections.js";
 import { mean } from "../../stats/describe.js";
 import { crossedInterval, type Interval } from "../../stats/intervals.js";
-import { type BenchmarkName, benchmarkNames, type QuestionType } from "../benchmarks/types.js";
+import { type BenchmarkName, benchmarkNames } from "../benchmarks/types.js";
 import type { Dataset } from "../dataset.js";
 import type { AnswerScore } from "../metrics.js";
 import { curriculum, type RunName } from "./plan.js";
@@ -19,7 +19,7 @@ export interface Row {
 export interface TestRow extends Row {
   id: string;
   benchmark: BenchmarkName;
-  type: QuestionType;
+  type: string;
 }
 
 function forEachRun(runs: Runs<ScoredRun>, value: (run: ScoredRun) => number): Row["values"] {

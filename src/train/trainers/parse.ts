@@ -2,6 +2,7 @@
 import { parseDocument } from "yaml";
 import { InputError } from "../../io/errors.js";
 import { isObject } from "../../io/json-records.js";
+import { limits, requireSize } from "../../io/limits.js";
 import { parseYaml } from "../../io/yaml.js";
 
 /** Takes an object, JSON or YAML text, or a command line's `key=value` overrides, of which the last wins. */
@@ -10,6 +11,7 @@ export function flatSettings(config: unknown, place: string): Map<string, unknow
     if (!isObject(config)) throw new InputError(`${place}: expected an object of settings, or text.`);
     return new Map(flatten(config, [], place));
   }
+  requireSize(config.length, limits.settingsBytes, place);
   const text = config.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   const uncommented = text.replace(/^\s*#.*$/gm, "").trim();
   if (uncommented === "") throw new InputError(`${place}: the text is empty. For the defaults, give {}.`);
