@@ -15,7 +15,8 @@
 //   mistake if it is a usual one. Hints are folded away until you want them.
 // - **Predict before you run.** Each experiment asks for your guess first, and then reports whether the text's
 //   claims held on your machine.
-// - **These notebooks are your own copies.** Change anything. Updating the course never overwrites them.
+// - **These notebooks are your own copies.** Change anything. Updating the course never overwrites them: a
+//   chapter that has changed appears beside yours, with `.updated` in its name and your answers in it.
 
 // %% [markdown]
 // ## Find your way

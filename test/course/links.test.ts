@@ -50,7 +50,7 @@ function deadInNotebook(name, markdown = notebooks[name]) {
 }
 
 const docs = readdirSync("docs").filter((name) => name.endsWith(".md"));
-const pages = ["README.md", "data/README.md", ...docs.map((name) => `docs/${name}`)];
+const pages = ["README.md", "NOTICE.md", "data/README.md", ...docs.map((name) => `docs/${name}`)];
 
 test.each(pages)("%s has no dead link", (file) => expect(deadInPage(file)).toEqual([]));
 

@@ -2,6 +2,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import {
+  cpSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -429,4 +430,15 @@ test("the last ready assignment is made, after its own tests have been tried", a
     files: ["28-rewards-and-noise.ipynb", "capstone-variation.ipynb"],
     points: 30,
   });
+});
+
+test("an assignment that an earlier release made is still graded", async () => {
+  const folder = join(root, "stored");
+  cpSync(join(__dirname, "..", "promises", "samples", "assignment-1"), folder, { recursive: true });
+  const verdict = `const verdict = (all: [number, number][]) =>
+    all.every(([low]) => low > 0) ? "supported" : all.some(([, high]) => high < 0) ? "contradicted" : "inconclusive";`;
+  const answers = { negate: "const negate = (x: number) => -3;", verdict };
+  writeFiles(folder, { "submitted/a.ipynb": filledIn(readNotebook(folder, "release", "sample.ipynb"), answers) });
+  expect(await arl(["grade", folder])).toMatchObject({ code: 0 });
+  expect(readGrades(folder).a).toMatchObject({ score: "2", max_score: "3", negate: "0" });
 });
