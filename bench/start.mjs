@@ -12,6 +12,14 @@ import { findProgram } from "../dist/setup/programs.js";
 
 const since = (started) => `${((performance.now() - started) / 1000).toFixed(2)} s`;
 
+/** Playwright's own waits back off to half a second, which would count as time. */
+const until = (page, selector, text) =>
+  page.waitForFunction(
+    ([selector, text]) => globalThis.document.querySelector(selector)?.textContent.includes(text),
+    [selector, text],
+    { polling: 50 },
+  );
+
 for (let repeat = 0; repeat < 3; repeat++) {
   const started = performance.now();
   execFileSync(process.execPath, ["bin/arl.js", "--help"]);
@@ -30,9 +38,9 @@ for (const visit of ["first", "second", "third"]) {
   });
   const served = since(started);
   await page.goto(address);
-  await page.locator(".jp-Notebook h1").first().waitFor();
+  await until(page, ".jp-Notebook h1", "TypeScript");
   const shown = since(started);
-  await page.getByText("TypeScript | Idle").waitFor();
+  await until(page, "#jp-main-statusbar", "TypeScript | Idle");
   console.log(
     `npm start, ${visit} time: served ${served}, notebook shown ${shown}, kernel idle ${since(started)}`,
   );

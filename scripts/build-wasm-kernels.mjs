@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { Buffer } from "node:buffer";
 import { appendFileSync, chmodSync } from "node:fs";
-import { nativeSourcesDigest } from "../dist/runtime/native.js";
+import { nativeSourcesDigest } from "../dist/runtime/native-files.js";
 
 const output = "data/kernels.wasm";
 const flags = `--target=wasm32-unknown-emscripten -std=c++17 -O3 -msimd128 -mbulk-memory -mnontrapping-fptoint -mmutable-globals

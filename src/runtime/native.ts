@@ -1,35 +1,12 @@
 // Loads @tensorflow/tfjs-node-gpu from the folder in which set-up built it.
-import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import util from "node:util";
 import type * as Tfjs from "@tensorflow/tfjs";
 import { messageOf } from "../io/errors.js";
-import { packageRoot } from "../io/package.js";
+import { nativePaths, nativeSourcesDigest, sharedTfjsKey } from "./native-files.js";
 import { type Binding, registerShortcuts } from "./native-kernels.js";
-import { stateFolder } from "./state.js";
-
-/** The package finds tfjs under this global key, so that it extends our copy and never loads another. */
-export const sharedTfjsKey = "agentic-rl-course.tfjs";
-
-export function nativePaths(): { package: string; binding: string; failure: string } {
-  const folder = join(stateFolder(), "tfjs-node-gpu");
-  return {
-    package: folder,
-    binding: join(folder, "tfjs_binding.node"),
-    /** Set-up's explanation of why there is no binding. */
-    failure: join(stateFolder(), "native-failure.txt"),
-  };
-}
-
-/** Changes with the code in native/, and the binding is then built again. */
-export function nativeSourcesDigest(): string {
-  const folder = join(packageRoot, "native");
-  const hash = createHash("sha256");
-  for (const name of readdirSync(folder).sort()) hash.update(readFileSync(join(folder, name)));
-  return hash.digest("hex").slice(0, 16);
-}
 
 export type NativeLoad = { loaded: true; gpu: boolean; version: string } | { loaded: false; reason: string };
 

@@ -5,7 +5,7 @@ import { dirname, join, relative } from "node:path";
 import { InputError, messageOf } from "../io/errors.js";
 import { packageRoot } from "../io/package.js";
 import { inParallel } from "../runtime/collections.js";
-import { nativePaths, nativeSourcesDigest, sharedTfjsKey } from "../runtime/native.js";
+import { nativePaths, nativeSourcesDigest, sharedTfjsKey } from "../runtime/native-files.js";
 import { installLibtensorflow, type Libtensorflow } from "./libtensorflow.js";
 import { unpack } from "./npm.js";
 import { findProgram } from "./programs.js";

@@ -41,6 +41,8 @@ export async function installJupyter(): Promise<void> {
 export interface Jupyter {
   python: string;
   configFolder: string;
+  /** Searched first for kernels and extensions. */
+  dataFolder: string;
   /** Keeps it from reading or writing the user's own Jupyter folders and Python packages. */
   env: NodeJS.ProcessEnv;
 }
@@ -72,14 +74,14 @@ export async function configureJupyter(python = jupyterPython()): Promise<Jupyte
   if (!python) throw new InputError("Jupyter is not installed. Run `npx arl setup`.");
   const home = join(stateFolder(), "jupyter");
   // Several copies of the course may share one set-up, and each has its own kernel.
-  const kernels = join(home, `course-${sha256(packageRoot).slice(0, 8)}`);
-  await registerKernel(kernels);
+  const dataFolder = join(home, `course-${sha256(packageRoot).slice(0, 8)}`);
+  await registerKernel(dataFolder);
   const configFolder = join(home, "config");
   const env = {
     JUPYTER_CONFIG_DIR: configFolder,
     JUPYTER_DATA_DIR: join(home, "data"),
     JUPYTER_RUNTIME_DIR: join(home, "runtime"),
-    JUPYTER_PATH: kernels,
+    JUPYTER_PATH: dataFolder,
     JUPYTER_CONFIG_PATH: undefined,
     JUPYTER_TOKEN: undefined,
     JUPYTER_TOKEN_FILE: undefined,
@@ -91,7 +93,7 @@ export async function configureJupyter(python = jupyterPython()): Promise<Jupyte
     PYTHONNOUSERSITE: "1",
     PYTHONUTF8: "1",
   };
-  return { python, configFolder, env };
+  return { python, configFolder, dataFolder, env };
 }
 
 /**

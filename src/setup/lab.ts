@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { InputError } from "../io/errors.js";
 import { kernelSpec } from "../kernel/identity.js";
 import { configureJupyter, type Jupyter, quickStart, runPython, writeJson } from "./jupyter.js";
+import { deferPlotly } from "./lazy-plotly.js";
 import { defaultWorkspace, describeChanges, fillWorkspace } from "./workspace.js";
 
 export interface LabOptions {
@@ -15,11 +16,36 @@ export interface LabOptions {
   workspace?: string;
 }
 
-/** A request that is under way when the server stops can leave an idle thread, which Python would wait for for ever. */
+/**
+ * JupyterLab, with changes that shorten its start by seconds. Its first argument is the notebook that it
+ * will open, if any.
+ */
 const labProgram = `
-import os, threading
-from jupyterlab.labapp import main
-main()
+import gc, os, threading
+gc.disable()
+from tornado.ioloop import IOLoop
+from tornado.web import authenticated
+from jupyter_server.services.nbconvert.handlers import NbconvertRootHandler
+from jupyterlab import commands
+
+# It would run yarn, to learn a registry that only a rebuild needs.
+commands._yarn_config = lambda logger: {"yarn config": {}, "npm config": {}}
+# It would load every exporter to list them. These need no other program.
+exports = {name: {"output_mimetype": f"text/{name}"} for name in ["html", "markdown"]}
+NbconvertRootHandler.get = authenticated(lambda handler: handler.finish(exports))
+
+from jupyterlab.labapp import LabApp
+first, *settings = sys.argv[1:]
+server = LabApp.initialize_server(argv=settings)
+# The kernel starts while the browser loads, and not after it.
+if first:
+    session = {"path": first, "name": first, "type": "notebook", "kernel_name": "${kernelSpec.name}"}
+    IOLoop.current().add_callback(server.session_manager.create_session, **session)
+gc.freeze()
+gc.enable()
+server.start()
+
+# A request that is under way when the server stops can leave an idle thread, which Python would wait for for ever.
 deadline = threading.Timer(5, os._exit, [0])
 deadline.daemon = True
 deadline.start()
@@ -28,10 +54,20 @@ deadline.start()
 /** Each costs time at the start. The kernel has no debugger or language server, and only the notebook build uses jupytext. */
 const unusedServerExtensions = ["jupyter_lsp", "jupyterlab_jupytext"];
 const unusedExtensions = [
+  ...[
+    "debugger",
+    "extensionmanager",
+    "help",
+    "hub",
+    "inspector",
+    "logconsole",
+    "lsp",
+    "pluginmanager",
+    "vega5",
+    "workspaces",
+  ].map((name) => `@jupyterlab/${name}-extension`),
   "@jupyterlab/apputils-extension:announcements",
-  "@jupyterlab/debugger-extension",
-  "@jupyterlab/extensionmanager-extension",
-  "@jupyterlab/lsp-extension",
+  "@jupyterlab/apputils-extension:splash",
   "@jupyterlab/notebook-extension:language-server",
   "@jupyterlab/fileeditor-extension:language-server",
   "jupyterlab-jupytext",
@@ -41,13 +77,16 @@ const unusedExtensions = [
 export async function runLab(options: LabOptions): Promise<void> {
   const jupyter = await configureJupyter();
   await configureInterface(jupyter);
+  await deferPlotly(jupyter);
   const workspace = resolve(options.workspace ?? defaultWorkspace());
   const { written, changed } = await fillWorkspace(workspace);
   if (changed.length > 0) process.stderr.write(describeChanges(changed));
-  await trust(written, jupyter);
   process.stderr.write(`Your notebooks are in ${workspace}\nStarting JupyterLab. Ctrl-C stops it.\n`);
-
-  await serve(jupyter, workspace, "/lab/tree/course-map.ipynb", options);
+  // Signing ends long before a browser can ask for a notebook.
+  await Promise.all([
+    trust(written, jupyter),
+    serve(jupyter, workspace, "/lab/tree/course-map.ipynb", options),
+  ]);
 }
 
 /** Serves `folder` on this machine alone, opened at `page`, until the user stops it. */
@@ -57,7 +96,9 @@ export async function serve(
   page: string,
   options: LabOptions,
 ): Promise<void> {
-  const lab = spawn(jupyter.python, ["-c", quickStart + labProgram, ...labArguments(options, folder, page)], {
+  const notebook = /^\/lab\/tree\/(.*)/.exec(page)?.[1] ?? "";
+  const args = ["-c", quickStart + labProgram, notebook, ...labArguments(options, folder, page)];
+  const lab = spawn(jupyter.python, args, {
     cwd: folder,
     // Which tabs are open is remembered beside the notebooks that they show.
     env: { ...process.env, ...jupyter.env, JUPYTERLAB_WORKSPACES_DIR: join(folder, ".layout") },
@@ -98,6 +139,8 @@ function labArguments({ browser, port }: LabOptions, folder: string, page: strin
 
 async function configureInterface({ configFolder }: Jupyter): Promise<void> {
   await writeJson(join(configFolder, "labconfig", "page_config.json"), {
+    buildAvailable: false,
+    buildCheck: false,
     disabledExtensions: Object.fromEntries(unusedExtensions.map((name) => [name, true])),
   });
 }

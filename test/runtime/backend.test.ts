@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { packageRoot } from "../../src/io/package.js";
 import { ready, tf } from "../../src/runtime/backend.js";
-import { nativePaths } from "../../src/runtime/native.js";
+import { nativePaths } from "../../src/runtime/native-files.js";
 import { stateFolder } from "../../src/runtime/state.js";
 
 const nativeIsBuilt = existsSync(nativePaths().binding);

@@ -438,7 +438,9 @@ test("an assignment that an earlier release made is still graded", async () => {
   const verdict = `const verdict = (all: [number, number][]) =>
     all.every(([low]) => low > 0) ? "supported" : all.some(([, high]) => high < 0) ? "contradicted" : "inconclusive";`;
   const answers = { negate: "const negate = (x: number) => -3;", verdict };
-  writeFiles(folder, { "submitted/a.ipynb": filledIn(readNotebook(folder, "release", "sample.ipynb"), answers) });
+  writeFiles(folder, {
+    "submitted/a.ipynb": filledIn(readNotebook(folder, "release", "sample.ipynb"), answers),
+  });
   expect(await arl(["grade", folder])).toMatchObject({ code: 0 });
   expect(readGrades(folder).a).toMatchObject({ score: "2", max_score: "3", negate: "0" });
 });

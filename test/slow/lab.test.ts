@@ -15,7 +15,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { solutionOf } from "../../src/course/notebook/solutions.js";
 import { packageRoot } from "../../src/io/package.js";
-import { nativePaths } from "../../src/runtime/native.js";
+import { nativePaths } from "../../src/runtime/native-files.js";
 import { browserPath, expectBrowserFor, launchBrowser } from "../fixtures/browser.js";
 
 expectBrowserFor("JupyterLab");

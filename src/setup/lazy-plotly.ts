@@ -1,0 +1,60 @@
+// JupyterLab runs all 5 MB of Plotly's extension as it starts. This stands in front of it, under the same name,
+// and loads it when the first figure is shown.
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { z } from "zod";
+import { readJson } from "../io/json-file.js";
+import { writeWhole } from "../io/write.js";
+import { type Jupyter, writeJson } from "./jupyter.js";
+
+const name = "jupyterlab-plotly";
+const manifestSchema = z.looseObject({
+  jupyterlab: z.object({ _build: z.object({ load: z.string(), mimeExtension: z.string() }) }),
+});
+
+/** A container of webpack's module federation, which is how JupyterLab takes its extensions. */
+const standIn = (original: string): string => `{
+  const containers = (window._JUPYTERLAB ??= {});
+  const address = new URL(${JSON.stringify(original)}, document.currentScript.src);
+  let shared, loading;
+  async function load(module) {
+    await new Promise((onload, onerror) =>
+      document.head.append(Object.assign(document.createElement("script"), { src: address, onload, onerror })),
+    );
+    await containers["${name}"].init(shared);
+    return (await containers["${name}"].get(module))().rendererFactory;
+  }
+  containers["${name}"] = {
+    init: (scope) => void (shared = scope),
+    async get(module) {
+      const { Panel } = (await Object.values(shared["@lumino/widgets"])[0].get())();
+      const createRenderer = (options) =>
+        Object.assign(new Panel(), {
+          async renderModel(model) {
+            const factory = await (loading ??= load(module));
+            if (this.isDisposed) return;
+            if (this.widgets.length === 0) this.addWidget(factory.createRenderer(options));
+            await this.widgets[0].renderModel(model);
+          },
+        });
+      const rendererFactory = { safe: true, mimeTypes: ["application/vnd.plotly.v1+json"], createRenderer };
+      const extension = { id: "${name}:lazy", rank: 2, dataType: "json", rendererFactory };
+      return () => ({ __esModule: true, default: [extension] });
+    },
+  };
+}
+`;
+
+/** The server looks for a file in every folder of this name, so the original's own files are still found. */
+export async function deferPlotly({ python, dataFolder }: Jupyter): Promise<void> {
+  const original = join(dirname(python), "..", "share", "jupyter", "labextensions", name, "package.json");
+  if (!existsSync(original)) return;
+  const manifest = readJson(manifestSchema, original);
+  const { _build } = manifest.jupyterlab;
+  const folder = join(dataFolder, "labextensions", name);
+  await writeWhole(join(folder, "lazy.js"), standIn(_build.load));
+  await writeJson(join(folder, "package.json"), {
+    ...manifest,
+    jupyterlab: { _build: { ..._build, load: "lazy.js" } },
+  });
+}
