@@ -51,7 +51,7 @@ export function withPolicyFlags(command: Command, forModels: readonly Option[]):
 }
 
 export async function presetOf(
-  flags: LmFlags & DataFlags,
+  flags: LmFlags & Pick<DataFlags, "bank">,
 ): Promise<{ preset: LmPreset; preparation: Pick<DatasetOptions, "rule" | "retriever" | "retrieved"> }> {
   const base = (await import("../memory-qa/lm/presets.js")).lmPresets[flags.preset ?? "cpu"];
   const {

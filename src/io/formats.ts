@@ -35,4 +35,4 @@ export const formats = {
   workspace: 1,
 } as const;
 
-export const laterFormat = "this release does not know that format. A later release may read it";
+export const laterFormat = "expected a version that this release knows, as a number. A later release may read it";

@@ -1,7 +1,7 @@
 // Chooses where tensors run: native TensorFlow where set-up has built it, and WebAssembly otherwise.
 import * as tf from "@tensorflow/tfjs";
 import { InputError } from "../io/errors.js";
-import { kernelRunner } from "./cpu-kernels.js";
+import { kernelRunner, widestVector } from "./cpu-kernels.js";
 import { type NativeLoad, registerNativeBackend } from "./native.js";
 import { registerWasmKernels } from "./wasm-kernels.js";
 
@@ -65,5 +65,5 @@ async function startWasm(): Promise<void> {
     for (const listener of emitter.listeners(event))
       if (!earlier.has(listener)) emitter.off(event, listener as () => void);
   }
-  if (process.env.ARL_KERNELS !== "0" && !kernelRunner()) await registerWasmKernels();
+  if (widestVector !== 0 && !kernelRunner()) await registerWasmKernels();
 }

@@ -15,6 +15,9 @@ export function setKernelRunner(backend: string, run: RunKernel): void {
   runners.set(backend, run);
 }
 
+/** The widest vectors that the kernels may use. 0 turns the kernels off. */
+export const widestVector: number = Number(process.env.ARL_KERNELS || Infinity);
+
 /** Undefined where the backend in use has none: on a GPU, or under ARL_KERNELS=0. */
 export function kernelRunner(): RunKernel | undefined {
   return runners.get(tf.getBackend());

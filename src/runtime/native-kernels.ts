@@ -1,7 +1,7 @@
 // Quicker ways from tfjs to native code. On small tensors, the way costs more than the arithmetic.
 import { availableParallelism } from "node:os";
 import * as tf from "@tensorflow/tfjs";
-import { override, type RunKernel, setKernelRunner } from "./cpu-kernels.js";
+import { override, type RunKernel, setKernelRunner, widestVector } from "./cpu-kernels.js";
 import { registerCpuOperations } from "./cpu-operations.js";
 
 /** The binding's number for a tensor that TensorFlow holds. */
@@ -52,7 +52,7 @@ export function registerShortcuts(binding: Binding): void {
     ];
     return backend().executeSingleOutput("MatMul", attributes, inputs);
   });
-  if (!binding.isUsingGpuDevice() && process.env.ARL_KERNELS !== "0") registerOwnKernels(binding);
+  if (!binding.isUsingGpuDevice() && widestVector !== 0) registerOwnKernels(binding);
 
   // A cast or a reshape that changes nothing can share its input's storage.
   const unchanged = ({ dataId, shape, dtype }: tf.TensorInfo): tf.TensorInfo => {
@@ -67,7 +67,7 @@ export function registerShortcuts(binding: Binding): void {
 
 function registerOwnKernels(binding: Binding): void {
   const threads = Number(process.env.TF_NUM_INTRAOP_THREADS) || Math.min(8, availableParallelism());
-  const names = binding.startKernels(threads, Number(process.env.ARL_KERNELS) || Infinity);
+  const names = binding.startKernels(threads, widestVector || Infinity);
   const indices = new Map(names.map((each, index) => [each, index]));
   const { tensorMap } = backend();
   const adopt = (id: Handle, shape: number[], values: Stored["values"] = null): tf.TensorInfo => {
