@@ -16,8 +16,8 @@ export function requireSize(bytes: number, limit: number, place: string): void {
   if (bytes > limit) throw new InputError(`${place}: this is over the limit of ${limit / 1e6} MB.`);
 }
 
-export function tooDeep(place: string): InputError {
-  return new InputError(`${place}: lists or objects are nested more than ${limits.depth} deep.`);
+export function tooDeep(place: string, orElse = ""): InputError {
+  return new InputError(`${place}: lists or objects are nested more than ${limits.depth} deep${orElse}.`);
 }
 
 /** Counts brackets, so that text can be refused before anything is built from it. */

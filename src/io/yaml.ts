@@ -25,8 +25,8 @@ export function parseYaml(text: string, place: string): unknown {
       ? tooDeep(place)
       : new InputError(`${place}: not valid JSON or YAML. ${cause}`);
   }
-  // YAML nests without brackets too, and an alias can hold itself.
-  if (isDeeperThan(limits.depth, value)) throw tooDeep(place);
+  // YAML nests without brackets too.
+  if (isDeeperThan(limits.depth, value)) throw tooDeep(place, ", or an alias holds itself");
   return value;
 }
 
