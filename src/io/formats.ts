@@ -35,4 +35,5 @@ export const formats = {
   workspace: 1,
 } as const;
 
-export const laterFormat = "expected a version that this release knows, as a number. A later release may read it";
+export const laterFormat =
+  "expected a version that this release knows, as a number. A later release may read it";

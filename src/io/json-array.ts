@@ -80,7 +80,8 @@ class BoundaryScanner {
 }
 
 function parseRecord(bytes: Buffer, place: string): unknown {
-  if (trimStart(bytes).length === 0) throw new InputError(`${place}: not valid JSON (there is a comma too many).`);
+  if (trimStart(bytes).length === 0)
+    throw new InputError(`${place}: not valid JSON (there is a comma too many).`);
   if (!isUtf8(bytes)) throw new InputError(`${place}: the text is not UTF-8.`);
   try {
     return JSON.parse(bytes.toString());

@@ -38,6 +38,14 @@ import {
   sampleStandardDeviation,
   sweep,
 } from "agentic-rl-course";
+import { departuresOf, publishedResults } from "agentic-rl-course";
+import {
+  downloadProgress,
+  livePlot,
+  loadModel,
+  lmPresets,
+  MemoryAgent,
+} from "agentic-rl-course";
 import { check, claim } from "agentic-rl-course";
 
 await ready();
@@ -444,7 +452,123 @@ claim(
 // most of what its features can express, and a few hundred groups, half of them silent, barely move it. And a
 // curriculum cannot draw out a skill that the policy lacks, such as counting the days between two events.
 //
-// ## 6. Your variation
+// ## 6. The same with a language model
+//
+// The paper trains a pretrained model, so we do too. `npx arl reproduce --policy lm` gives SmolLM2-135M-Instruct
+// three memories and asks for a short answer. GRPO trains a LoRA adapter, with the reward, the curricula and the
+// test questions of section 5. Three seeds take a few hours on one core, and these are the stored results.
+
+// %%
+const lm = referenceResults("lm-cpu");
+const published = publishedResults().arms;
+await showPlot(gainPlot(lm));
+showTable(
+  (["locomo", "longmemeval"] as const).flatMap((benchmark) =>
+    (["base", "A", "B", "C"] as const).map((arm) => ({
+      benchmark,
+      arm,
+      reader: results.arms[arm][benchmark].f1,
+      "SmolLM2 (135M)": lm.arms[arm][benchmark].f1,
+      "the authors' (3B)": published[arm][benchmark].f1,
+    })),
+  ),
+  { caption: "Test F1. The protocols differ, so compare within a column", digits: 3 },
+);
+
+const trained = [lm.arms.A, lm.arms.B, lm.arms.C];
+claim(
+  "On LoCoMo, every curriculum gains 0.02 to 0.05, with its interval above zero.",
+  trained.every(
+    ({ locomo: { gain } }) => gain.mean > 0.02 && gain.mean < 0.05 && gain.ci[0] > 0,
+  ),
+);
+claim(
+  "On LongMemEval, only B's interval is above zero.",
+  trained
+    .filter(({ longmemeval }) => longmemeval.gain.ci[0] > 0)
+    .every((arm) => arm === lm.arms.B) && lm.arms.B.longmemeval.gain.ci[0] > 0,
+);
+
+// %% [markdown]
+// Here RL plainly helps. On LoCoMo, A and B gain about nine times what they did with the reader, and even C gains,
+// though it never saw a LoCoMo question. Some of the gain may be skill that any question teaches, such as answering
+// in few words. B is the only arm whose interval is above zero on both benchmarks, which looks like the paper's
+// headline. Is it?
+
+// %%
+await showPlot(typePlot(lm));
+showTable(
+  lm.claims
+    .filter(({ contrasts }) => contrasts.length > 0)
+    .map(({ id, statement, verdict }) => ({ claim: id, statement, verdict })),
+);
+
+const contrastsOf = (id: string) => lm.claims.find((each) => each.id === id)!.contrasts;
+claim(
+  "Every interval for B against A or C includes zero.",
+  contrastsOf("mixed-best")
+    .filter(({ name }) => !name.includes("base"))
+    .every(({ ci }) => ci[0] < 0 && ci[1] > 0),
+);
+claim(
+  "On temporal-reasoning, C has the highest mean, but clearly beats only the base arm.",
+  contrastsOf("temporal-transfer").every(
+    ({ name, mean, ci }) => mean > 0 && ci[0] > 0 === name.includes("base"),
+  ),
+);
+
+// %% [markdown]
+// No. That B passes a test which A fails does not show that **B beats A**. That takes their own contrast, and its
+// interval includes zero. Likewise C leads on temporal reasoning, as in the paper, but not clearly. Three seeds
+// can show that training helps, and cannot rank the curricula. The other three claims need control runs, which we
+// made only with the reader.
+//
+// A reproduction owes its reader a list of what it changed. The library works ours out from the run's settings:
+
+// %%
+showTable(departuresOf(lm).map((departure) => ({ "Departure from the paper": departure })));
+
+// %% [markdown]
+// ### Train it yourself (optional)
+//
+// This cell downloads the model (270 MB) and makes ten updates on generated questions, in about a minute. Each
+// update is on another question, so expect the reward to jump about: ten are too few to show learning.
+
+// %% tags=["experiment"]
+const trainTheModel = false; // Change this to true.
+if (trainTheModel) {
+  const model = await loadModel(lmPresets.cpu.model, downloadProgress);
+  const agent = new MemoryAgent(model, lmPresets.cpu);
+  const adapter = agent.newAdapter(0);
+  const live = livePlot({
+    title: "SmolLM2 on curriculum A",
+    xLabel: "Update",
+    yLabel: "Mean F1 of the group",
+  });
+  await agent.train(adapter, curricula.A, {
+    updates: 10,
+    seed: 0,
+    onUpdate: ({ update, reward }) => live.add("Reward", update, reward),
+  });
+  await live.finish();
+
+  const asked = dataset.locomo.validation.slice(0, 4);
+  const queries = asked.map(({ query }) => query);
+  const [before, after] = [await agent.answer(queries), await agent.answer(queries, adapter)];
+  showTable(
+    asked.map(({ query, answer }, j) => ({
+      question: query.question,
+      answer,
+      before: before[j],
+      after: after[j],
+    })),
+  );
+  adapter.dispose();
+  model.dispose();
+}
+
+// %% [markdown]
+// ## 7. Your variation
 //
 // Change the two curricula below, or the start, and run the cell. As given, it asks whether training on dates
 // alone costs anything elsewhere. Write down your contrast and your prediction before you look. It scores
@@ -469,13 +593,13 @@ if (runVariation) {
 
 // %% [markdown]
 // With the benchmarks fetched, `loadDataset({ data: "real" })` puts the same cell on real questions.
+// `npx arl capstone` compares curricula on conversations of your own.
 //
 // ## What this does not show
 //
 // - **That the paper is wrong where we do not support it.** Its policy is Qwen2.5-7B-Instruct, which can count,
-//   compare dates and rephrase. This chapter trains no language model.
-// - **The same protocol.** We retrieve 20 memories with BM25 and not 60 with embeddings, keep whole banks, pay
-//   nothing for format, use another learning rate, and take the likeliest answer at test time.
+//   compare dates and rephrase. Ours has a fiftieth of its weights.
+// - **The same protocol.** Section 6 lists the differences. The reader shares most of them, and sees 20 memories.
 // - **That the gains carry over to new people.** LoCoMo's training and test questions share their ten
 //   conversations. `--split conversation` keeps them apart.
 // - **Luck in the training set.** Every seed trains on the same questions, so the intervals do not count it.
