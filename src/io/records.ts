@@ -12,7 +12,10 @@ export async function* readRecords(
   path: string,
   fields: readonly string[],
 ): AsyncGenerator<{ record: unknown; place: string }> {
-  if (await opensArray(path)) return yield* readJsonArray(path);
+  if (await opensArray(path)) {
+    yield* readJsonArray(path);
+    return;
+  }
   const { text, warnings } = await readText(path);
   if (warnings.length > 0) throw new InputError(`${path}: the text is not UTF-8. Save the file as UTF-8.`);
   for (const { value, place } of parseJsonRecords(text, path, { fields }))

@@ -2,7 +2,7 @@
 import { InputError } from "../io/errors.js";
 import { sum } from "../stats/describe.js";
 
-const modelRoles = ["policy", "critic", "reward", "reference"] as const;
+export const modelRoles = ["policy", "critic", "reward", "reference"] as const;
 export type ModelRole = (typeof modelRoles)[number];
 
 export interface Job {
