@@ -36,14 +36,17 @@ function noteTypesIn(node) {
   ts.forEachChild(node, noteTypesIn);
 }
 
+const inFull = (type, flags = ts.TypeFormatFlags.UseAliasDefinedOutsideCurrentScope) =>
+  checker.typeToString(type, undefined, flags | ts.TypeFormatFlags.NoTruncation);
+
 /** A type that zod infers is written out, since its declaration names only the schema. */
 function inferredFields(declaration) {
   const type = checker.getTypeAtLocation(declaration);
-  if (type.isUnion()) return checker.typeToString(type, undefined, ts.TypeFormatFlags.InTypeAlias);
+  if (type.isUnion()) return inFull(type, ts.TypeFormatFlags.InTypeAlias);
   const fields = type.getProperties().map((field) => {
     const comment = ts.displayPartsToString(field.getDocumentationComment(checker)).replace(/\s+/g, " ");
     const optional = field.flags & ts.SymbolFlags.Optional ? "?" : "";
-    const shown = checker.typeToString(checker.getTypeOfSymbol(field)).replace(/ \| undefined$/, "");
+    const shown = inFull(checker.getTypeOfSymbol(field)).replace(/ \| undefined$/, "");
     return `${comment && `  /** ${comment} */\n`}  ${field.name}${optional}: ${shown};\n`;
   });
   return `{\n${fields.join("")}}`;
@@ -59,14 +62,37 @@ function declarationText(declaration) {
     .replace(/^( *\/\*\*(?:(?!\*\/).)*\*\/\n)? *private [^\n]*\n/gms, "")
     .replace(/import\("[^"]*"\)\./g, "")
     .replace(/^( {4})+/gm, (indent) => indent.slice(indent.length / 2));
-  return text.replace(/= z\.(input|output)<typeof \w+>;$/, () => `= ${inferredFields(declaration)};`);
+  return text.replace(/(?<== (Readonly<)?)z\.(input|output)<typeof \w+>(?=>?;$)/, () =>
+    inferredFields(declaration),
+  );
+}
+
+/** The compiler lists a union in the order that it met the members, which a full and an incremental build do not share. */
+function withSortedUnions(code) {
+  const file = ts.createSourceFile("declaration.d.ts", code, ts.ScriptTarget.Latest, true);
+  const isNothing = (member) => Number(member === "null" || member === "undefined");
+  const rewrite = (node) => {
+    if (ts.isUnionTypeNode(node))
+      return node.types
+        .map(rewrite)
+        .sort((a, b) => isNothing(a) - isNothing(b) || a.localeCompare(b, "en"))
+        .join(" | ");
+    let text = "";
+    let position = node === file ? 0 : node.getStart();
+    ts.forEachChild(node, (child) => {
+      text += code.slice(position, child.getStart()) + rewrite(child);
+      position = child.end;
+    });
+    return text + code.slice(position, node.end);
+  };
+  return rewrite(file);
 }
 
 function section(name, symbol) {
   const source = sourceOf(symbol);
   if (!source)
     return `### ${name}\n\nFrom ${name === "tf" ? "TensorFlow.js" : "danfo.js"}, whose own reference describes it.\n`;
-  const code = symbol.declarations.map(declarationText).join("\n");
+  const code = withSortedUnions(symbol.declarations.map(declarationText).join("\n"));
   return `### ${name}\n\n\`\`\`ts\n${code}\n\`\`\`\n\n[${source}](../${source})\n`;
 }
 
