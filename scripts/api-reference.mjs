@@ -62,9 +62,7 @@ function declarationText(declaration) {
     .replace(/^( *\/\*\*(?:(?!\*\/).)*\*\/\n)? *private [^\n]*\n/gms, "")
     .replace(/import\("[^"]*"\)\./g, "")
     .replace(/^( {4})+/gm, (indent) => indent.slice(indent.length / 2));
-  return text.replace(/(?<== (Readonly<)?)z\.(input|output)<typeof \w+>(?=>?;$)/, () =>
-    inferredFields(declaration),
-  );
+  return text.replace(/= z\.(input|output)<typeof \w+>;$/, () => `= ${inferredFields(declaration)};`);
 }
 
 /** The compiler lists a union in the order that it met the members, which a full and an incremental build do not share. */

@@ -3,12 +3,27 @@ import { InputError } from "../io/errors.js";
 import { validate } from "../io/validate.js";
 import { type Recipe, type RecipeInput, recipeSchema } from "./recipe.js";
 
+export type RecipeName =
+  | "reinforce"
+  | "ppo"
+  | "grpo"
+  | "trl-grpo"
+  | "dr-grpo"
+  | "dapo"
+  | "rloo"
+  | "gspo"
+  | "sapo"
+  | "cispo"
+  | "gigpo"
+  | "prime"
+  | "online-dpo";
+
 const define = (input: RecipeInput): Recipe => Object.freeze(recipeSchema.parse(input));
 
 const groupNormalized = { kind: "group-normalized" } as const;
 const ppoClip = { kind: "clipped-ratio", low: 0.2, high: 0.2 } as const;
 
-export const recipes = {
+export const recipes: Readonly<Record<RecipeName, Recipe>> = {
   /** Williams 1992, with no baseline. */
   reinforce: define({
     advantage: { kind: "return-to-go" },
@@ -89,9 +104,7 @@ export const recipes = {
     surrogate: { kind: "log-prob" },
     aggregation: "sequence-sum",
   }),
-} as const;
-
-export type RecipeName = keyof typeof recipes;
+};
 
 /** Looks a name up, or checks a recipe and fills in its defaults. */
 export function resolveRecipe(recipe: string | RecipeInput): Recipe {
