@@ -6,6 +6,7 @@ const { spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const { join } = require("node:path");
 const { withLock } = require("./lock.js");
+const { requireNode } = require("./node-version.js");
 
 const root = join(__dirname, "..");
 const buildStamp = join(root, "dist", ".built");
@@ -55,8 +56,7 @@ function step(title, command) {
 }
 
 async function prepare() {
-  if (Number.parseInt(process.versions.node) < 20)
-    throw new Error(`The course needs Node 20 or later, and this is ${process.version}.`);
+  requireNode();
   // An installed package comes built, and may be read-only.
   if (!fs.existsSync(join(root, "src"))) return;
   await withLock(join(root, ".arl", "build.lock"), async () => {

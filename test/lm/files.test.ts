@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { loadAdapter, loadModel, tf } from "../../src/index.js";
 import { InputError } from "../../src/io/errors.js";
@@ -71,10 +71,13 @@ describe("from a hub", () => {
     const folder = fixturePath("lm/qwen2");
     const files = readdirSync(folder).filter((file) => statSync(join(folder, file)).isFile());
     const requests = [];
+    const usual = { ...patience };
+    Object.assign(patience, { pauseMs: 1 });
+    onTestFinished(() => void Object.assign(patience, usual));
     const server = createServer((request, response) => {
       const path = new URL(request.url, "http://localhost").pathname;
       requests.push(path);
-      if (hinder(path, response)) return;
+      if (hinder(path, response, request)) return;
       const json = (value) =>
         response.setHeader("content-type", "application/json").end(JSON.stringify(value));
       if (token && request.headers.authorization !== `Bearer ${token}`) return response.writeHead(401).end();
@@ -137,33 +140,29 @@ describe("from a hub", () => {
   });
 
   test.each([
-    ["cut short", (bytes) => bytes.subarray(1)],
-    ["altered", (bytes) => Buffer.from(bytes).reverse()],
-  ])("a download that is %s is not kept", async (_, alter) => {
+    ["cut short", (bytes) => bytes.subarray(1), /the reply ended after \d+ of \d+ bytes/],
+    ["altered", (bytes) => Buffer.from(bytes).reverse(), /was altered/],
+  ])("a download that is %s is not kept", async (_, alter, message) => {
     const { snapshot } = await hub({ alter });
-    await expect(loadModel("owner/model")).rejects.toThrow(/cut short or altered/);
+    await expect(loadModel("owner/model")).rejects.toThrow(message);
     expect(readdirSync(snapshot).filter((file) => /tensors$|partial/.test(file))).toEqual([]);
   });
 
   test("nor is a small file that is altered", async () => {
     await hub({ ending: "tokenizer.json", alter: (bytes) => Buffer.from(bytes).fill(" ", 1, 2) });
-    await expect(loadModel("owner/model")).rejects.toThrow(
-      /tokenizer\.json: the download was cut short or altered/,
-    );
+    await expect(loadModel("owner/model")).rejects.toThrow(/tokenizer\.json: the download was altered/);
   });
 
   test.each([
     [
       "answers 429",
       (response) => response.writeHead(429, { "retry-after": "0" }).end(),
-      /answered 429.*5 times in a row/,
+      /after 5 tries.*answered 429/,
     ],
-    ["never answers", () => true, /nothing came for 1 s, 5 times/],
+    ["never answers", () => true, /after 5 tries.*nothing came for 1 s/],
     ["stalls part-way", (response) => response.write("abc") || true, /nothing came for 1 s/],
   ])("a hub that %s gives a message, and the next try keeps what came", async (_, fail, message) => {
-    const usual = { ...patience };
-    Object.assign(patience, { stallMs: 1000, pauseMs: 1 });
-    onTestFinished(() => void Object.assign(patience, usual));
+    Object.assign(patience, { stallMs: 1000 });
     let isBroken = true;
     const { requests } = await hub({
       hinder: (path, response) => isBroken && path.endsWith("3.safetensors") && fail(response),
@@ -172,6 +171,28 @@ describe("from a hub", () => {
     [isBroken, requests.length] = [false, 0];
     await loadModel("owner/model");
     expect(requests.filter((path) => path.endsWith("config.json"))).toEqual([]);
+  });
+
+  test("a file goes on from where its connection broke, however often that happens", async () => {
+    const offsets = [];
+    const { snapshot } = await hub({
+      hinder(path, response, { headers }) {
+        if (!path.includes("model-00001-")) return false;
+        const bytes = readFileSync(fixturePath(`lm/qwen2/${basename(path)}`));
+        const from = Number(/\d+/.exec(headers.range ?? "0")[0]);
+        offsets.push(from / Math.ceil(bytes.length / 8));
+        response.writeHead(206, { "content-range": `bytes ${from}-${bytes.length - 1}/${bytes.length}` });
+        return response.end(bytes.subarray(from, from + Math.ceil(bytes.length / 8)));
+      },
+    });
+    await loadModel("owner/model");
+    expect(offsets).toEqual([0, 1, 2, 3, 4, 5, 6, 7]);
+    expect(readdirSync(snapshot).filter((file) => file.endsWith("partial"))).toEqual([]);
+  });
+
+  test("a model that lists its files but will not send them asks for a token", async () => {
+    await hub({ hinder: (path, response) => path.includes("/resolve/") && response.writeHead(403).end() });
+    await expect(loadModel("owner/model")).rejects.toThrow(/answered 403.*HF_TOKEN/);
   });
 
   test("a hub that is busy for a moment is waited for, as long as it asks", async () => {

@@ -1,14 +1,15 @@
 // Finds a model's files: in a folder, in Hugging Face's cache, or else on the hub.
 import { createHash } from "node:crypto";
-import { createWriteStream, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { createReadStream, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { pipeline } from "node:stream/promises";
 import type * as Hub from "@huggingface/hub";
 import { z } from "zod";
 import { fileError, InputError, messageOf } from "../../io/errors.js";
 import { sha256 } from "../../io/hash.js";
-import { patientFetch } from "../../io/network.js";
+import { patience, patientFetch } from "../../io/network.js";
+import { sizeOf, type Source, transfer } from "../../io/transfer.js";
 import { validate } from "../../io/validate.js";
 import { throughPartial, writeWhole } from "../../io/write.js";
 import { Interrupted, yieldToEventLoop } from "../../runtime/interrupt.js";
@@ -95,9 +96,8 @@ class CachedRepository {
       const entry = this.listing.find((each) => each.path === file);
       if (!entry) return writeWhole(absence, "").then(() => undefined);
       const url = `${request.hubUrl}/${this.name}/resolve/${revision}/${encodeURIComponent(file)}`;
-      const downloadInfo = { url, size: entry.size, etag: entry.oid ?? "" };
-      const blob = await this.hub.downloadFile({ ...request, path: file, downloadInfo });
-      await save(blob!, entry, path, this.onDownload?.(file, entry.size));
+      const headers = request.accessToken ? { authorization: `Bearer ${request.accessToken}` } : undefined;
+      await save({ url, bytes: entry.size, headers }, entry, path, this.onDownload?.(file, entry.size));
       return path;
     });
   }
@@ -118,27 +118,23 @@ class CachedRepository {
 
 /** Only a whole file gets its name. The hub lists the SHA-256 of large files, and git's hash of the others. */
 async function save(
-  blob: Blob,
+  source: Source,
   { size, lfs, oid }: Hub.ListFileEntry,
   path: string,
   onBytes?: (bytes: number) => void,
 ): Promise<void> {
-  const hash = lfs ? createHash("sha256") : createHash("sha1").update(`blob ${size}\0`);
-  const expected = lfs ? lfs.oid : oid;
-  let received = 0;
-  async function* pieces(): AsyncGenerator<Uint8Array> {
-    for await (const piece of blob.stream() as unknown as AsyncIterable<Uint8Array>) {
-      await yieldToEventLoop();
-      hash.update(piece);
-      received += piece.length;
-      onBytes?.(piece.length);
-      yield piece;
-    }
-  }
+  const onGain = (count: number): Promise<void> => {
+    onBytes?.(count);
+    return yieldToEventLoop();
+  };
   await throughPartial(path, async (partial) => {
-    await pipeline(pieces, createWriteStream(partial));
-    if (received !== size || (expected && expected !== hash.digest("hex")))
-      throw new InputError(`${path}: the download was cut short or altered. Try again.`);
+    await writeFile(partial, "");
+    await transfer(source, partial, onGain, patience);
+    const hash = lfs ? createHash("sha256") : createHash("sha1").update(`blob ${size}\0`);
+    for await (const piece of createReadStream(partial)) hash.update(piece as Buffer);
+    const expected = lfs ? lfs.oid : oid;
+    if ((await sizeOf(partial)) !== size || (expected && expected !== hash.digest("hex")))
+      throw new InputError(`${path}: the download was altered on the way. Try again.`);
   });
 }
 

@@ -6,8 +6,7 @@ import { saveAdapter } from "../../lm/files/peft.js";
 import { outlineModel } from "../../lm/files/pretrained.js";
 import { tf } from "../../runtime/backend.js";
 import type { Example } from "../dataset.js";
-import { budgetFor, cachedTokens, requireFit, type Work } from "../experiment/budget.js";
-import { MemoryAgent } from "../lm/agent.js";
+import { budgetFor, loadAgent, requireFit, type Work } from "../experiment/budget.js";
 import type { LmPreset } from "../lm/presets.js";
 import { answerAll } from "../reader/environment.js";
 import { readerTraining, trainReader } from "../reader/training.js";
@@ -46,27 +45,31 @@ export const readerAnswerer: Answerer = {
 export async function modelAnswerer(preset: LmPreset, work: Work): Promise<Answerer> {
   const outline = await outlineModel(preset.model, downloadProgress);
   requireFit(await budgetFor(work, outline, preset, 1));
-  const model = await outline.load();
-  model.prompts!.capacity = cachedTokens(outline.config);
-  const agent = new MemoryAgent(model, preset);
+  const agent = await loadAgent(outline, preset);
+  const isGreedy = preset.testing.temperature === 0;
+  const untrained = new WeakMap<readonly Query[], string[]>();
   return {
     settings: { ...preset, model: outline.name, revision: outline.revision },
     async trainAndAnswer({ examples, updates, seed, folder }, queries) {
+      // With no training and no draws, every seed gives the same answers.
+      const isFixed = updates === 0 && isGreedy;
+      if (isFixed && untrained.has(queries)) return untrained.get(queries)!;
       // A new adapter changes nothing, so it answers as the base model does.
       const adapter = agent.newAdapter(seed);
       const checkpoint = { path: join(folder, "checkpoint.safetensors") };
       try {
         if (updates > 0) {
           await agent.train(adapter, examples, { updates, seed, checkpoint });
-          await saveAdapter(model, adapter, folder);
+          await saveAdapter(agent.model, adapter, folder);
         }
         const answers = await agent.answer(queries, adapter, seed);
+        if (isFixed) untrained.set(queries, answers);
         await rm(checkpoint.path, { force: true });
         return answers;
       } finally {
         adapter.dispose();
       }
     },
-    dispose: () => model.dispose(),
+    dispose: () => agent.model.dispose(),
   };
 }

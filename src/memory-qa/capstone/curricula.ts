@@ -4,8 +4,8 @@ import { InputError } from "../../io/errors.js";
 import { formats, laterFormat } from "../../io/formats.js";
 import { validate } from "../../io/validate.js";
 import { readYaml } from "../../io/yaml.js";
-import { Random } from "../../runtime/random.js";
 import type { Example } from "../dataset.js";
+import { subsetOf } from "../question-order.js";
 import type { QuestionSet } from "./question-sets.js";
 
 const name = z.union([z.string(), z.number()]).transform((value) => String(value).normalize());
@@ -87,7 +87,6 @@ function selected<T>(
   return items.filter((item) => wanted?.includes(nameOf(item)) ?? true);
 }
 
-/** A part of the pool is drawn anew for each seed, so that the intervals count its luck too. */
 export function questionsOf({ pool, size }: Curriculum, seed: number): Example[] {
-  return size < pool.length ? new Random(seed).stream("subset").shuffled(pool).slice(0, size) : pool;
+  return size < pool.length ? subsetOf(pool, size, seed) : pool;
 }

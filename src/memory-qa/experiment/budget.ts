@@ -8,6 +8,7 @@ import { ready, tf } from "../../runtime/backend.js";
 import { freeBytes, measureRates } from "../../runtime/machine.js";
 import { mean, sum } from "../../stats/describe.js";
 import type { Dataset, Example } from "../dataset.js";
+import { MemoryAgent } from "../lm/agent.js";
 import { invocationOf, preambleOf, promptOf } from "../lm/formats.js";
 import type { AgentSettings } from "../lm/presets.js";
 import { curriculum, trainedArms } from "./plan.js";
@@ -33,9 +34,16 @@ const promptCacheBytes = 4e9;
 const overheadBytes = 0.8e9;
 
 /** How many tokens of training prompts are kept as the base model read them: fewer where memory is short. */
-export function cachedTokens(config: DecoderConfig): number {
+function cachedTokens(config: DecoderConfig): number {
   const bytes = Math.min(promptCacheBytes, (freeBytes({ backend: tf.getBackend(), gpu: false }) ?? 0) / 2);
   return Math.floor(bytes / cost.cacheBytesPerToken(config));
+}
+
+/** Loads the weights, and gives the prompt cache the room that the budget counts on. */
+export async function loadAgent(outline: ModelOutline, settings: AgentSettings): Promise<MemoryAgent> {
+  const model = await outline.load();
+  model.prompts!.capacity = cachedTokens(outline.config);
+  return new MemoryAgent(model, settings);
 }
 
 /** The questions, and the updates of all arms under one seed. */

@@ -5,10 +5,9 @@ import { outlineModel } from "../../lm/files/pretrained.js";
 import type { Adapter } from "../../lm/lora.js";
 import { benchmarkNames } from "../benchmarks/types.js";
 import type { Dataset } from "../dataset.js";
-import { MemoryAgent } from "../lm/agent.js";
 import type { LmPreset } from "../lm/presets.js";
 import { tokenF1 } from "../metrics.js";
-import { budgetOf, cachedTokens, requireFit } from "./budget.js";
+import { budgetOf, loadAgent, requireFit } from "./budget.js";
 import { type CrossValidation, heldOutGains } from "./cross-validation.js";
 import { curriculum } from "./plan.js";
 
@@ -19,9 +18,7 @@ export async function validateWithModel(
 ): Promise<CrossValidation[]> {
   const outline = await outlineModel(preset.model, downloadProgress);
   requireFit(await budgetOf(dataset, outline, preset, 1));
-  const model = await outline.load();
-  model.prompts!.capacity = cachedTokens(outline.config);
-  const agent = new MemoryAgent(model, preset);
+  const agent = await loadAgent(outline, preset);
   const training = curriculum(dataset, "B");
   const heldOut = benchmarkNames.flatMap((benchmark) =>
     dataset[benchmark].validation.map((example) => ({ ...example, benchmark })),
@@ -49,7 +46,7 @@ export async function validateWithModel(
     }
   } finally {
     progress.finish();
-    model.dispose();
+    agent.model.dispose();
   }
   return heldOutGains(heldOut, base!, trained, preset.optimizer.learningRate);
 }

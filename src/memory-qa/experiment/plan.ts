@@ -1,6 +1,6 @@
 // The runs of the experiment. Only what is named here differs between them.
-import { Random } from "../../runtime/random.js";
 import type { Dataset, Example } from "../dataset.js";
+import { subsetOf } from "../question-order.js";
 
 export const armNames = ["base", "A", "B", "C"] as const;
 export const trainedArms = ["A", "B", "C"] as const;
@@ -46,5 +46,5 @@ export function curriculum(
 
 export function trainingQuestions(dataset: Dataset, run: RunPlan, seed: number): Example[] {
   const examples = curriculum(dataset, run.curriculum, run);
-  return run.size ? new Random(seed).stream("subset").shuffled(examples).slice(0, run.size) : examples;
+  return run.size ? subsetOf(examples, run.size, seed) : examples;
 }

@@ -4,10 +4,9 @@ import { packageVersion } from "../../io/package.js";
 import type { ModelOutline } from "../../lm/files/pretrained.js";
 import { ready } from "../../runtime/backend.js";
 import type { Dataset } from "../dataset.js";
-import { MemoryAgent } from "../lm/agent.js";
 import { answerFormats } from "../lm/formats.js";
 import type { AgentSettings } from "../lm/presets.js";
-import { cachedTokens } from "./budget.js";
+import { loadAgent } from "./budget.js";
 import { LmRuns } from "./lm-runs.js";
 import type { FinishedRuns } from "./output.js";
 import { pickSeeds, readSeeds } from "./scored-runs.js";
@@ -44,12 +43,10 @@ export async function modelRuns(
   await mkdir(out, { recursive: true });
   if (seeds.length === 0) return { ...finished, runs: { base: [], A: [], B: [], C: [] } };
 
-  const model = await outline.load();
+  const agent = await loadAgent(outline, settings);
   try {
-    model.prompts!.capacity = cachedTokens(outline.config);
-    const runs = await new LmRuns(new MemoryAgent(model, settings), dataset, out, shared).run(seeds);
-    return { ...finished, runs };
+    return { ...finished, runs: await new LmRuns(agent, dataset, out, shared).run(seeds) };
   } finally {
-    model.dispose();
+    agent.model.dispose();
   }
 }
