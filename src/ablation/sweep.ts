@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { progressBar } from "../display/progress.js";
 import { InputError } from "../io/errors.js";
 import { packageVersion } from "../io/package.js";
-import { ready } from "../runtime/backend.js";
+import { backendName, ready } from "../runtime/backend.js";
 import { range } from "../runtime/collections.js";
 import { yieldToEventLoop } from "../runtime/interrupt.js";
 import { RunStore } from "./store.js";
@@ -26,7 +26,7 @@ export async function sweep<Config, Result>(
   const { task, arms, run } = options;
   const seeds = seedList(options.seeds);
   const store = options.store && new RunStore(options.store.directory, options.store.schema);
-  const { backend, gpu } = await ready();
+  const backend = backendName(await ready());
   const results = Object.fromEntries(Object.keys(arms).map((arm): [string, Result[]] => [arm, []]));
   const progress = progressBar(task, seeds.length * Object.keys(arms).length);
   // Seed by seed, so that a sweep cut short leaves whole comparisons behind.
@@ -38,7 +38,7 @@ export async function sweep<Config, Result>(
         config,
         seed,
         library: packageVersion,
-        backend: gpu ? `${backend}-gpu` : backend,
+        backend,
       };
       const stored = await store?.load(identity);
       const result = stored ?? (await run(config, seed));

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Ablation } from "../ablation/ablation.js";
 import type { View } from "../ablation/report.js";
 import { InputError } from "../io/errors.js";
-import { choice, wholeNumber } from "./dataset.js";
+import { choice, wholeNumber, wholeNumberUpTo } from "./options.js";
 import { notify, print, printJson, printTable } from "./print.js";
 import { printWaiting, type SlurmFlags, slurmOptions, withSlurmFlags } from "./slurm.js";
 
@@ -29,12 +29,16 @@ export function addAblationCommands(program: Command): void {
     .argument("[file]", "a sweep in JSON or YAML; flags override it")
     .option(
       "--task <name>",
-      "bandit, gridworld, cartpole, codes, sums, search, help-desk, memory-qa, or a module: ./mine.ts#task",
+      "a name, such as bandit, gridworld, cartpole, sums or memory-qa, or a module: ./mine.ts#task",
     )
     .option("--vary <key=v1,v2>", "a key and its values; repeat it for a grid", repeated)
     .option("--set <key=value>", "a setting for every arm; it may be repeated", repeated)
     .option("--seeds <n>", "run with the seeds 0 to n - 1 (default: 5)", wholeNumber)
-    .option("--steps <n>", "the budget, in updates of the first arm (default: the task's)", Number)
+    .option(
+      "--steps <n>",
+      "the budget, in updates of the first arm (default: the task's)",
+      wholeNumberUpTo(1e9),
+    )
     .option("--title <text>", "of the plots and the report")
     .option("--out <folder>", "where runs are kept and the report goes (default: runs/<task>)")
     .option("--workers <n>", "how many runs go on at once (default: one a core)", wholeNumber)

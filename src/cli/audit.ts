@@ -1,5 +1,6 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { sum } from "../stats/describe.js";
+import { wholeNumberUpTo } from "./options.js";
 import { print, printJson, printTable } from "./print.js";
 
 const rowsShown = 40;
@@ -14,7 +15,11 @@ export function addAuditCommand(program: Command): void {
         "and ref_logprobs or values where the recipe needs them",
     )
     .requiredOption("--recipe <name>", "the algorithm, such as grpo, dr-grpo, dapo or ppo")
-    .option("--max-length <n>", "the constant that dr-grpo divides by (default: the longest row)", length)
+    .option(
+      "--max-length <n>",
+      "the constant that dr-grpo divides by (default: the longest row)",
+      wholeNumberUpTo(1e9),
+    )
     .option("--json", "print every token's advantage and gradient as JSON")
     .action(async (file: string, options: { recipe: string; maxLength?: number; json?: boolean }) => {
       const { auditFile } = await import("../train/audit.js");
@@ -33,10 +38,4 @@ export function addAuditCommand(program: Command): void {
       print(`\n${options.recipe} loss: ${loss.toPrecision(6)}`);
       for (const warning of warnings) print(`Warning: ${warning}`);
     });
-}
-
-function length(text: string): number {
-  if (!/^\d{1,15}$/.test(text) || Number(text) < 1)
-    throw new InvalidArgumentError("Expected a whole number of at least 1.");
-  return Number(text);
 }

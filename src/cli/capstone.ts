@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { join } from "node:path";
 import { range } from "../runtime/collections.js";
-import { choice, wholeNumber } from "./dataset.js";
 import { type LmFlags, lmOptions, presetOf, withPolicyFlags } from "./lm.js";
+import { choice, wholeNumber } from "./options.js";
 import { notify, printJson, printTable } from "./print.js";
 
 interface Flags extends LmFlags {

@@ -9,8 +9,8 @@ import { InputError } from "../io/errors.js";
 import { listOf } from "../io/words.js";
 import { writeWhole } from "../io/write.js";
 import type { LabOptions } from "../setup/lab.js";
-import { wholeNumber } from "./dataset.js";
 import { withServerFlags } from "./lab.js";
+import { wholeNumber, wholeNumberUpTo } from "./options.js";
 import { notify, print, printJson } from "./print.js";
 
 interface Json {
@@ -20,7 +20,11 @@ interface Json {
 function withLimits(command: Command, seconds: string, megabytes: string): Command {
   return command
     .option("--seconds <n>", `the time limit for one cell or check (default: ${seconds})`, wholeNumber)
-    .option("--megabytes <n>", `the memory limit for one notebook (default: ${megabytes})`, wholeNumber)
+    .option(
+      "--megabytes <n>",
+      `the memory limit for one notebook (default: ${megabytes})`,
+      wholeNumberUpTo(1e6),
+    )
     .option("--json", "print the result as JSON");
 }
 

@@ -1,8 +1,9 @@
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import type { Split } from "../memory-qa/benchmarks/splits.js";
 import { type BenchmarkName, benchmarkNames, benchmarkTitles } from "../memory-qa/benchmarks/types.js";
-import { announcedDataset, type DataFlags, dataOptions, wholeNumber, withDataFlags } from "./dataset.js";
+import { announcedDataset, type DataFlags, dataOptions, withDataFlags } from "./dataset.js";
 import { type LmFlags, presetOf, promptOptions } from "./lm.js";
+import { wholeNumber } from "./options.js";
 import { notify, print, printJson, printTable } from "./print.js";
 
 const fileNames = ["locomo", "longmemeval", "longmemeval-oracle", "longmemeval-m"] as const;

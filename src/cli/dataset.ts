@@ -1,17 +1,14 @@
 // The flags that say which questions to use, for every command that needs them.
-import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Command } from "commander";
 import { benchmarkNames, benchmarkTitles } from "../memory-qa/benchmarks/types.js";
 import type { Dataset, DatasetOptions } from "../memory-qa/dataset.js";
+import { choice } from "./options.js";
 import { notify } from "./print.js";
 
 export interface DataFlags extends Pick<DatasetOptions, "locomo" | "longmemeval" | "split"> {
   data?: DatasetOptions["data"];
   bank?: DatasetOptions["rule"];
   json?: boolean;
-}
-
-export function choice(flags: string, description: string, choices: readonly string[]): Option {
-  return new Option(flags, description).choices(choices);
 }
 
 export function withDataFlags(command: Command, { split = true } = {}): Command {
@@ -46,15 +43,4 @@ export async function announcedDataset(options: DatasetOptions): Promise<Dataset
   const dataset = await loadDataset(options);
   for (const name of benchmarkNames) notify(`${benchmarkTitles[name]}: ${dataset[name].description}`);
   return dataset;
-}
-
-export function wholeNumber(text: string): number {
-  if (!/^[1-9]\d{0,3}$/.test(text)) throw new InvalidArgumentError("Expected a whole number from 1 to 9999.");
-  return Number(text);
-}
-
-export function positiveNumber(text: string): number {
-  if (!(Number(text) > 0 && Number(text) < Infinity))
-    throw new InvalidArgumentError("Expected a positive number.");
-  return Number(text);
 }

@@ -1,14 +1,8 @@
 // Commands for developing the policies. None of them scores a test question.
 import type { Command } from "commander";
-import {
-  announcedDataset,
-  type DataFlags,
-  dataOptions,
-  positiveNumber,
-  wholeNumber,
-  withDataFlags,
-} from "./dataset.js";
+import { announcedDataset, type DataFlags, dataOptions, withDataFlags } from "./dataset.js";
 import { type LmFlags, lmOptions, presetOf } from "./lm.js";
+import { positiveNumber, wholeNumber } from "./options.js";
 import { notify, print, printJson, printTable } from "./print.js";
 import type { Dataset } from "../memory-qa/dataset.js";
 import type { Measured } from "../memory-qa/experiment/results.js";

@@ -1,6 +1,7 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { resolve } from "node:path";
 import type { LabOptions } from "../setup/lab.js";
+import { wholeNumberUpTo } from "./options.js";
 import { print } from "./print.js";
 
 export function addLabCommand(program: Command): void {
@@ -29,10 +30,9 @@ export function addLabCommand(program: Command): void {
 export function withServerFlags(command: Command): Command {
   return command
     .option("--no-browser", "print the address and open nothing")
-    .option("--port <number>", "the port on 127.0.0.1 (default: the first free one from 8888)", parsePort);
-}
-
-function parsePort(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65535) return Number(text);
-  throw new InvalidArgumentError("A port is a whole number from 1 to 65535.");
+    .option(
+      "--port <number>",
+      "the port on 127.0.0.1 (default: the first free one from 8888)",
+      wholeNumberUpTo(65_535),
+    );
 }

@@ -3,7 +3,8 @@ import { type Command, Option } from "commander";
 import { InputError } from "../io/errors.js";
 import type { DatasetOptions } from "../memory-qa/dataset.js";
 import type { LmPreset } from "../memory-qa/lm/presets.js";
-import { choice, type DataFlags, positiveNumber, wholeNumber } from "./dataset.js";
+import type { DataFlags } from "./dataset.js";
+import { choice, positiveNumber, wholeNumber, wholeNumberUpTo } from "./options.js";
 
 export interface LmFlags extends Partial<
   Pick<LmPreset, "model" | "retriever" | "memories" | "maxTokens" | "epochs">
@@ -31,7 +32,9 @@ export function lmOptions(): Option[] {
   return [
     ...promptOptions(),
     new Option("--model <name>", "a Llama or Qwen2 model: its name on Hugging Face, or a folder"),
-    new Option("--max-tokens <n>", "the longest response, in place of the preset's").argParser(wholeNumber),
+    new Option("--max-tokens <n>", "the longest response, in place of the preset's").argParser(
+      wholeNumberUpTo(1e6),
+    ),
     new Option("--epochs <n>", "in place of the preset's").argParser(wholeNumber),
     new Option("--learning-rate <rate>", "in place of the preset's").argParser(positiveNumber),
   ];

@@ -4,15 +4,9 @@ import { InputError } from "../io/errors.js";
 import type { OutputOptions } from "../memory-qa/experiment/output.js";
 import type { Results } from "../memory-qa/experiment/results.js";
 import { range } from "../runtime/collections.js";
-import {
-  announcedDataset,
-  choice,
-  type DataFlags,
-  dataOptions,
-  wholeNumber,
-  withDataFlags,
-} from "./dataset.js";
+import { announcedDataset, type DataFlags, dataOptions, withDataFlags } from "./dataset.js";
 import { type LmFlags, lmOptions, presetOf, withPolicyFlags } from "./lm.js";
+import { choice, wholeNumber } from "./options.js";
 import { notify, print, printJson, printTable } from "./print.js";
 import { printWaiting, type SlurmFlags, slurmOptions, withSlurmFlags } from "./slurm.js";
 

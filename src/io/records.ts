@@ -1,3 +1,4 @@
+import { stat } from "node:fs/promises";
 import { readBytes } from "./bytes.js";
 import { InputError } from "./errors.js";
 import { readJsonArray } from "./json-array.js";
@@ -12,6 +13,8 @@ export async function* readRecords(
   path: string,
   fields: readonly string[],
 ): AsyncGenerator<{ record: unknown; place: string }> {
+  if ((await stat(path).catch(() => undefined))?.isFIFO())
+    throw new InputError(`${path}: this is a pipe, which can be read only once. Save it as a file.`);
   if (await opensArray(path)) {
     yield* readJsonArray(path);
     return;

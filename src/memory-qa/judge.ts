@@ -5,6 +5,7 @@ import { z } from "zod";
 import { RunStore } from "../ablation/store.js";
 import { progressBar } from "../display/progress.js";
 import { InputError, messageOf } from "../io/errors.js";
+import { inParallel } from "../runtime/collections.js";
 import { yieldToEventLoop } from "../runtime/interrupt.js";
 import { stateFolder } from "../runtime/state.js";
 
@@ -79,23 +80,14 @@ export class Judge {
     const texts = answers.map(({ question, answer, prediction }) =>
       JSON.stringify({ question, answer, prediction }),
     );
-    const waiting = [...new Set(texts)];
+    const distinct = [...new Set(texts)];
     const marks = new Map<string, number | null>();
-    const progress = progressBar(`Judging with ${this.model}`, waiting.length);
-    const work = async (): Promise<void> => {
-      try {
-        for (let text = waiting.shift(); text !== undefined; text = waiting.shift()) {
-          await yieldToEventLoop();
-          marks.set(text, await this.markOf(text));
-          progress.advance();
-        }
-      } finally {
-        waiting.length = 0;
-      }
-    };
-    const outcomes = await Promise.allSettled(Array.from({ length: requestsAtOnce }, work));
-    progress.finish();
-    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+    const progress = progressBar(`Judging with ${this.model}`, distinct.length);
+    await inParallel(distinct, requestsAtOnce, async (text) => {
+      await yieldToEventLoop();
+      marks.set(text, await this.markOf(text));
+      progress.advance();
+    }).finally(() => progress.finish());
     return texts.map((text) => marks.get(text) ?? null);
   }
 

@@ -12,6 +12,11 @@ export interface Backend {
   gpu: boolean;
 }
 
+/** What a stored run says of where it was made. */
+export function backendName({ backend, gpu }: Backend): string {
+  return gpu ? `${backend}-gpu` : backend;
+}
+
 const forced = process.env.ARL_BACKEND || undefined;
 
 /** Whether native TensorFlow loaded, and if not, why. */

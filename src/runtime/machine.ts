@@ -1,6 +1,6 @@
 // How fast the backend in use is, and how much memory it has.
 import { execFileSync } from "node:child_process";
-import { freemem } from "node:os";
+import { freemem, totalmem } from "node:os";
 import { tf } from "./backend.js";
 
 /** Takes about a second on the native backend. `dataSync` makes a GPU finish what it was given. */
@@ -35,7 +35,9 @@ function fastest(compute: () => tf.Tensor): number {
 export function freeBytes({ backend, gpu }: { backend: string; gpu: boolean }): number | undefined {
   if (gpu) return freeGpuBytes();
   const { rss } = process.memoryUsage();
-  const free = Math.min(freemem(), (process.constrainedMemory() || Infinity) - rss);
+  // macOS fills idle memory with caches, and does not count those as free.
+  const unused = process.platform === "darwin" ? totalmem() - rss : freemem();
+  const free = Math.min(unused, (process.constrainedMemory() || Infinity) - rss);
   // WebAssembly has 32-bit addresses.
   return backend === "wasm" ? Math.min(free, 2 ** 32) : free;
 }

@@ -4,7 +4,7 @@ import workerpool from "workerpool";
 import { carryOut, type RunOrder } from "../ablation/local.js";
 import { InputError } from "../io/errors.js";
 import { carryOutSeed, type SeedOrder } from "../memory-qa/experiment/on-slurm.js";
-import { ready } from "../runtime/backend.js";
+import { backendName, ready } from "../runtime/backend.js";
 import { catalog } from "./catalog.js";
 
 // What a user's code prints must not land in the parent's --json.
@@ -12,11 +12,8 @@ process.stdout.write = process.stderr.write.bind(process.stderr);
 
 async function carryOutFile(path: string): Promise<void> {
   const order = JSON.parse(readFileSync(path, "utf8")) as RunOrder | SeedOrder;
-  const { backend, gpu } = await ready();
-  const [here, expected] = [
-    gpu ? `${backend}-gpu` : backend,
-    order.kind === "run" ? order.job.backend : order.identity.backend,
-  ];
+  const here = backendName(await ready());
+  const expected = order.kind === "run" ? order.job.backend : order.identity.backend;
   if (here !== expected)
     throw new InputError(`This node has the backend ${here}, and the job was made for ${expected}.`);
   if (order.kind === "seed") return carryOutSeed(order);

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
@@ -46,6 +47,12 @@ test.each([
     [Date.UTC(2024, 2, 5), "user"],
     [Date.UTC(2024, 5, 1, 9, 30), "assistant"],
   ]);
+});
+
+test("a pipe is refused, since the file is read twice", async () => {
+  const pipe = join(scratchFolder(), "pipe");
+  execFileSync("mkfifo", [pipe]);
+  await expect(collected(readConversations(pipe))).rejects.toThrow(/this is a pipe.*Save it as a file/);
 });
 
 test("each type is split evenly, whatever the order of the file, and conversations can be kept apart", async () => {

@@ -38,7 +38,7 @@ const setup = `#!/usr/bin/env bash
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 export PATH="$root/node/bin:$PATH"
-if ! node --eval 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)' 2> /dev/null; then
+if ! node --eval '[a, b] = process.versions.node.split("."); process.exit(a > 20 || (a == 20 && b >= 3) ? 0 : 1)' 2> /dev/null; then
   apt-get update && apt-get install -y curl ca-certificates
   cd "$(mktemp -d)"
   release=https://nodejs.org/dist/latest-v22.x

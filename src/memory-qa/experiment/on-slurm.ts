@@ -6,7 +6,7 @@ import { digestOf, type RunIdentity, RunStore } from "../../ablation/store.js";
 import { downloadProgress } from "../../display/downloads.js";
 import { packageVersion } from "../../io/package.js";
 import { outlineModel } from "../../lm/files/pretrained.js";
-import { ready } from "../../runtime/backend.js";
+import { backendName, ready } from "../../runtime/backend.js";
 import { benchmarkNames } from "../benchmarks/types.js";
 import { type DatasetOptions, loadDataset, sourceOf } from "../dataset.js";
 import { DenseRetriever } from "../dense.js";
@@ -70,7 +70,7 @@ export async function reproduceOnSlurm(
     task: "memory-qa, one seed",
     config: { ...request, revision, data: sources.map(({ fingerprint }) => fingerprint) },
     library: packageVersion,
-    backend: slurm.gpus ? `${backend}-gpu` : backend,
+    backend: backendName({ backend, gpu: Boolean(slurm.gpus) }),
   };
   const identities = seeds.map((seed) => ({ ...shared, seed }));
   const store = storeIn(out);

@@ -2,7 +2,7 @@
 import { mkdir } from "node:fs/promises";
 import { packageVersion } from "../../io/package.js";
 import type { ModelOutline } from "../../lm/files/pretrained.js";
-import { ready } from "../../runtime/backend.js";
+import { backendName, ready } from "../../runtime/backend.js";
 import type { Dataset } from "../dataset.js";
 import { answerFormats } from "../lm/formats.js";
 import type { AgentSettings } from "../lm/presets.js";
@@ -19,7 +19,7 @@ export async function modelRuns(
   out: string,
   reuseFrom?: string,
 ): Promise<FinishedRuns> {
-  const { backend, gpu } = await ready();
+  const backend = backendName(await ready());
   const described = { ...settings, model: outline.name, revision: outline.revision };
   const config = {
     ...described,
@@ -27,7 +27,7 @@ export async function modelRuns(
     data: [dataset.locomo.fingerprint, dataset.longmemeval.fingerprint],
     preparation: dataset.preparation,
   };
-  const shared = { config, library: packageVersion, backend: gpu ? `${backend}-gpu` : backend };
+  const shared = { config, library: packageVersion, backend };
   const stored =
     reuseFrom === undefined
       ? undefined
@@ -39,7 +39,7 @@ export async function modelRuns(
       wanted.filter((seed) => !seeds.includes(seed)),
       [stored],
     );
-  const finished = { policy: "lm", backend: shared.backend, settings: described, seeds, reused };
+  const finished = { policy: "lm", backend, settings: described, seeds, reused };
   await mkdir(out, { recursive: true });
   if (seeds.length === 0) return { ...finished, runs: { base: [], A: [], B: [], C: [] } };
 

@@ -3,7 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { seedList } from "../../ablation/sweep.js";
 import { InputError } from "../../io/errors.js";
-import { ready } from "../../runtime/backend.js";
+import { backendName, ready } from "../../runtime/backend.js";
 import type { Dataset } from "../dataset.js";
 import { readerTraining } from "../reader/training.js";
 import { type FinishedRuns, type OutputOptions, writeResults } from "./output.js";
@@ -24,7 +24,7 @@ export async function readerRuns(dataset: Dataset, seeds: number[], out: string)
     throw new InputError(
       "The reader's features are built on BM25's scores, so it cannot use dense retrieval.",
     );
-  const { backend } = await ready();
+  const backend = backendName(await ready());
   await mkdir(out, { recursive: true });
   const runs = await runPlan(dataset, seeds, join(out, "runs"));
   return { runs, policy: "reader", backend, settings: { ...readerTraining }, seeds };

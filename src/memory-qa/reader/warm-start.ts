@@ -1,10 +1,9 @@
 // The reader's counterpart of a pretrained model: supervised training on generated conversations alone.
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../io/errors.js";
+import { readJson } from "../../io/json-file.js";
 import { packageRoot } from "../../io/package.js";
-import { validate } from "../../io/validate.js";
 import { writeWhole } from "../../io/write.js";
 import { readWeights, writeWeights } from "../../policies/weights.js";
 import { imitate } from "../../train/supervised.js";
@@ -51,11 +50,7 @@ export async function saveWarmStart(checkpoint: Checkpoint): Promise<void> {
 }
 
 export function readWarmStart(): Checkpoint {
-  const checkpoint = validate(
-    checkpointSchema,
-    JSON.parse(readFileSync(warmStartPath, "utf8")),
-    warmStartPath,
-  );
+  const checkpoint = readJson(checkpointSchema, warmStartPath);
   if (checkpoint.features.join() !== featureNames.join()) {
     throw new InputError(
       `${warmStartPath} was trained on other features. Rebuild it with \`arl reader warm-start\`.`,
