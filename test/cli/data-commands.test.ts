@@ -79,7 +79,7 @@ test("data fetch shows the licence first, and keeps nothing that is not the offi
 test.each([
   [["score", "no-such-file.csv", "--json"], "no-such-file.csv: there is no such file"],
   [["data", "split", "--json"], "arl data fetch"],
-  [["audit", "batch.jsonl", "--recipe", "grpo", "--max-length", "0"], "at least 1"],
+  [["audit", "batch.jsonl", "--recipe", "grpo", "--max-length", "0"], "whole number from 1"],
 ])("%j fails with one line and no stack trace", async (args, message) => {
   const { code, stdout, stderr } = await arl(args);
   expect({ code, stdout, lines: stderr.trim().split("\n") }).toEqual({
