@@ -6,7 +6,7 @@ import { InputError } from "../io/errors.js";
 import { kernelSpec } from "../kernel/identity.js";
 import { configureJupyter, type Jupyter, quickStart, runPython, writeJson } from "./jupyter.js";
 import { deferPlotly } from "./lazy-plotly.js";
-import { defaultWorkspace, describeChanges, fillWorkspace } from "./workspace.js";
+import { copiesOf, defaultWorkspace, describeChanges, fillWorkspace } from "./workspace.js";
 
 export interface LabOptions {
   /** Whether to open the user's browser. */
@@ -82,11 +82,9 @@ export async function runLab(options: LabOptions): Promise<void> {
   const { written, changed } = await fillWorkspace(workspace);
   if (changed.length > 0) process.stderr.write(describeChanges(changed));
   process.stderr.write(`Your notebooks are in ${workspace}\nStarting JupyterLab. Ctrl-C stops it.\n`);
+  const map = copiesOf("course-map.ipynb", workspace).latest;
   // Signing ends long before a browser can ask for a notebook.
-  await Promise.all([
-    trust(written, jupyter),
-    serve(jupyter, workspace, "/lab/tree/course-map.ipynb", options),
-  ]);
+  await Promise.all([trust(written, jupyter), serve(jupyter, workspace, `/lab/tree/${map}`, options)]);
 }
 
 /** Serves `folder` on this machine alone, opened at `page`, until the user stops it. */

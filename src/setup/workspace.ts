@@ -14,11 +14,13 @@ export function defaultWorkspace(): string {
   return isClone ? join(packageRoot, "workspace") : resolve("workspace");
 }
 
-/** For each notebook, a hash of the last edition that the learner was given. */
 const editionsFile = ".editions.json";
 const editionsSchema = z.object({
   version: z.literal(formats.workspace, "this workspace was made by a later release. Upgrade to open it"),
+  /** For each notebook, a hash of the last edition that the learner was given. */
   editions: z.record(z.string(), z.string()),
+  /** A hash of each answer cell as it was given, which tells an untouched one from an answer. */
+  stubs: z.array(z.string()).default([]),
 });
 
 const notebookSchema = z.looseObject({
@@ -35,6 +37,10 @@ const notebookSchema = z.looseObject({
 });
 type Cell = z.output<typeof notebookSchema>["cells"][number];
 
+const exerciseOf = ({ metadata: { nbgrader } }: Cell): string | undefined =>
+  nbgrader?.solution ? nbgrader.grade_id : undefined;
+const hashOf = ({ source }: Cell): string => sha256([source].flat().join("")).slice(0, 16);
+
 export interface Filling {
   /** The paths of all the files that are new. */
   written: string[];
@@ -48,8 +54,9 @@ export async function fillWorkspace(
   notebooks = join(packageRoot, "notebooks"),
 ): Promise<Filling> {
   const record = join(workspace, editionsFile);
-  const editions = existsSync(record) ? readJson(editionsSchema, record).editions : {};
-  const before = JSON.stringify(editions);
+  const given = existsSync(record) ? readJson(editionsSchema, record) : undefined;
+  const editions = { ...given?.editions };
+  const stubs = new Set(given?.stubs);
   const filling: Filling = { written: [], changed: [] };
   const write = async (name: string, contents: string): Promise<void> => {
     await writeWhole(join(workspace, name), contents);
@@ -61,17 +68,20 @@ export async function fillWorkspace(
     const notebook = notebookSchema.parse(JSON.parse(text));
     // Outputs are left out, since their last digits change at every build.
     const edition = sha256(JSON.stringify(notebook.cells.map(({ source }) => source))).slice(0, 16);
+    for (const cell of notebook.cells.filter(exerciseOf)) stubs.add(hashOf(cell));
     if (!existsSync(join(workspace, name))) await write(name, text);
     else if ((editions[name] ?? edition) !== edition) {
       const { latest, next } = copiesOf(name, workspace);
-      const answers = carryAnswers(join(workspace, latest), notebook.cells);
+      const answers = carryAnswers(join(workspace, latest), notebook.cells, stubs);
       await write(next, `${JSON.stringify(notebook, null, 1)}\n`);
       filling.changed.push({ name, updated: next, answers });
     }
     editions[name] = edition;
   }
-  if (JSON.stringify(editions) !== before)
-    await writeWhole(record, `${JSON.stringify({ version: formats.workspace, editions }, null, 1)}\n`);
+  if (JSON.stringify(editions) !== JSON.stringify(given?.editions)) {
+    const now = { version: formats.workspace, editions, stubs: [...stubs] };
+    await writeWhole(record, `${JSON.stringify(now, null, 1)}\n`);
+  }
   return filling;
 }
 
@@ -84,11 +94,8 @@ export function copiesOf(name: string, workspace: string): { all: string[]; late
   return { all, latest: all.at(-1)!, next: nameOf(all.length) };
 }
 
-/** Puts what stands in the learner's answer cells into those of the new edition, and counts the cells that change. */
-function carryAnswers(copy: string, cells: Cell[]): number {
-  const exerciseOf = ({ metadata: { nbgrader } }: Cell): string | undefined =>
-    nbgrader?.solution ? nbgrader.grade_id : undefined;
-  const textOf = ({ source }: Cell): string => [source].flat().join("");
+/** Puts the learner's answers into the new edition's answer cells, and counts them. */
+function carryAnswers(copy: string, cells: Cell[], stubs: ReadonlySet<string>): number {
   let theirs: Cell[];
   try {
     theirs = readJson(notebookSchema, copy).cells;
@@ -99,7 +106,7 @@ function carryAnswers(copy: string, cells: Cell[]): number {
   let carried = 0;
   for (const cell of cells.filter(exerciseOf)) {
     const answer = theirs.find((each) => exerciseOf(each) === exerciseOf(cell));
-    if (!answer || textOf(answer) === textOf(cell)) continue;
+    if (!answer || stubs.has(hashOf(answer))) continue;
     cell.source = answer.source;
     carried++;
   }

@@ -42,3 +42,13 @@ test("after an upgrade the learner is told once what changed, and every file of 
   expect(sources(workspace, "00.updated-2.ipynb")).toEqual(["Newest text", "mine, mended"]);
   expect(sources(workspace, "01.updated.ipynb")).toEqual(["Newest text", "stub"]);
 });
+
+test("an exercise that the learner has not touched gets its new starting code", async () => {
+  const [course, workspace] = [scratchFolder(), scratchFolder()];
+  save(course, "00.ipynb");
+  await fillWorkspace(workspace, course);
+  save(course, "00.ipynb", { answer: "mended stub" });
+  const { changed } = await fillWorkspace(workspace, course);
+  expect(changed).toEqual([{ name: "00.ipynb", updated: "00.updated.ipynb", answers: 0 }]);
+  expect(sources(workspace, "00.updated.ipynb")).toEqual(["Old text", "mended stub"]);
+});
