@@ -5,6 +5,7 @@ import workerpool from "workerpool";
 import { progressBar } from "../display/progress.js";
 import { InputError, messageOf } from "../io/errors.js";
 import { yieldToEventLoop } from "../runtime/interrupt.js";
+import { oneThread } from "../runtime/threads.js";
 import type { Bundles } from "./modules.js";
 import type { Job, Plan } from "./plan.js";
 import { runJob, type RunResult } from "./run.js";
@@ -28,8 +29,7 @@ export interface RunReply {
 
 /** One thread a run: sums are then taken in one order, and results do not depend on the cores or the engine. */
 export function workerEnvironment(gpu: boolean): Record<string, string> {
-  const threads = { TF_NUM_INTRAOP_THREADS: "1", TF_NUM_INTEROP_THREADS: "1", OMP_NUM_THREADS: "1" };
-  return gpu ? threads : { ...threads, CUDA_VISIBLE_DEVICES: "-1" };
+  return gpu ? oneThread : { ...oneThread, CUDA_VISIBLE_DEVICES: "-1" };
 }
 
 export async function carryOut({ job, bundles, out }: RunOrder, catalog: Catalog): Promise<RunReply> {

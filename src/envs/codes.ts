@@ -43,8 +43,9 @@ export function codes(options: z.input<typeof codesSchema> = {}): CodesEnvironme
           // The right token at place s is s mod 4. A table cannot see that pattern.
           if (state < solved)
             state = token !== state % tokens ? failed : state + 1 === end ? solved : state + 1;
-          const isGraded = terminated || (++written === maxTokens && !cutOffFails);
-          return { observation: state, reward: Number(isGraded && state === solved), terminated };
+          const settled = terminated || ++written === maxTokens;
+          const isGraded = terminated || (settled && !cutOffFails);
+          return { observation: state, reward: Number(isGraded && state === solved), terminated, settled };
         },
       };
     },

@@ -27,8 +27,9 @@ export function completionEnvironment(options: CompletionOptions): Environment<r
           const observation = [...problem.prompt, ...response, token];
           const stopped = stops.has(token);
           if (!stopped) response.push(token);
-          const isLast = stopped || response.length === options.maxTokens;
-          return { observation, reward: isLast ? problem.grade(response, stopped) : {}, terminated: stopped };
+          const settled = stopped || response.length === options.maxTokens;
+          const reward = settled ? problem.grade(response, stopped) : {};
+          return { observation, reward, terminated: stopped, settled };
         },
       };
     },

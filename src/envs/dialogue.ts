@@ -24,6 +24,7 @@ export function dialogueEnvironment(
       const dialogue = start(random);
       let context = tokenizer.encode(dialogue.prompt);
       let turn: string[] = [];
+      let written = 0;
       return {
         firstObservation: context,
         step(token) {
@@ -34,7 +35,8 @@ export function dialogueEnvironment(
           const reply = dialogue.reply(turn);
           const inserted = tokenizer.encode(reply ?? "");
           if (reply !== undefined) [context, turn] = [[...context, ...inserted], []];
-          return { observation: context, reward: {}, terminated: false, inserted };
+          const settled = ++written === maxTokens;
+          return { observation: context, reward: {}, terminated: false, settled, inserted };
         },
       };
     },

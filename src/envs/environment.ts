@@ -7,6 +7,11 @@ export interface Transition<Observation> {
   reward: number | Record<string, number>;
   /** True when the task is over. Running into `maxSteps` is not that, and is the caller's business. */
   terminated: boolean;
+  /**
+   * True if the episode has had all its reward, even if it has not terminated: a response is judged as it stands
+   * at its token limit. A critic then expects nothing more.
+   */
+  settled?: boolean;
   /** Token ids that the environment adds to the context, such as a tool's reply. They are masked. */
   inserted?: readonly number[];
 }

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { readBytes } from "./bytes.js";
-import { InputError, messageOf } from "./errors.js";
+import { InputError } from "./errors.js";
+import { parseShallowJson } from "./json-file.js";
 import { limits, requireSize, tooDeep } from "./limits.js";
 
 const [quote, backslash, comma, openList, closeList, openObject, closeObject] = Buffer.from('"\\,[]{}');
@@ -83,11 +84,7 @@ function parseRecord(bytes: Buffer, place: string): unknown {
   if (trimStart(bytes).length === 0)
     throw new InputError(`${place}: not valid JSON (there is a comma too many).`);
   if (!isUtf8(bytes)) throw new InputError(`${place}: the text is not UTF-8.`);
-  try {
-    return JSON.parse(bytes.toString());
-  } catch (error) {
-    throw new InputError(`${place}: not valid JSON (${messageOf(error).replace(/\s+/g, " ")}).`);
-  }
+  return parseShallowJson(bytes.toString(), place);
 }
 
 function trimStart(bytes: Buffer): Buffer {

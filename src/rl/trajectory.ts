@@ -29,7 +29,9 @@ export interface Trajectory<Observation> {
   /** The episode's reward by source, before it is summed. */
   rewardComponents: Record<string, number>;
   ending: Ending;
-  /** What a critic bootstraps from when the episode was truncated. */
+  /** True if the environment said that no reward was still to come. */
+  settled?: boolean;
+  /** What a critic bootstraps from when the episode was truncated, and not settled. */
   finalObservation: Observation;
 }
 

@@ -103,5 +103,6 @@ async function advance<Observation>(
   }
   if (next.inserted?.length) attempt.turn++;
   if (next.terminated) trajectory.ending = "terminated";
+  if (next.settled) trajectory.settled = true;
   trajectory.finalObservation = next.observation;
 }

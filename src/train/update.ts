@@ -135,8 +135,8 @@ function describe<Observation>(
     startLogProbs: start?.[index],
     referenceLogProbs: reference?.[index],
     values: values?.[index],
-    // Nothing follows a terminal state. A truncated episode would have gone on, so the critic stands in.
-    finalValue: trajectory.ending === "truncated" ? finalValues?.[index] : 0,
+    // Nothing follows a terminal state. A truncated episode that had more to earn needs the critic to stand in.
+    finalValue: trajectory.ending === "truncated" && !trajectory.settled ? finalValues?.[index] : 0,
     stateKeys: actions[index].map((step) => step.stateKey),
     maskedAfter: maskedAfterActions(trajectory.steps),
     processRewards: processRewards?.[index],

@@ -3,6 +3,7 @@ import { helpDeskTokenizer } from "../../src/envs/help-desk.js";
 import { searchTokenizer } from "../../src/envs/search.js";
 import {
   codes,
+  completionEnvironment,
   helpDesk,
   mean,
   Random,
@@ -111,4 +112,25 @@ test("rejection sampling keeps right attempts only, and no more than its cap for
   expect(new Set(kept.map(({ group }) => group)).size).toBe(kept.length);
   expect(kept.length / 200).toBeCloseTo(1 - 0.75 ** 8, 1);
   expect((await rejectionSample({ ...options, keep: 8 })).length / 1600).toBeCloseTo(0.25, 1);
+});
+
+test.each([
+  [
+    "a completion",
+    completionEnvironment({
+      problem: () => ({ prompt: [0], grade: () => 1 }),
+      stopTokens: [0],
+      maxTokens: 3,
+    }),
+    1,
+  ],
+  ["a code", codes(), 1],
+  ["a code that fails when cut off", codes({ cutOffFails: true }), 1],
+  ["a dialogue", searchTask(), searchTokenizer.encode("a")[0]],
+])("%s that reaches its token limit is truncated, and has no more to earn", async (_, environment, token) => {
+  const policy = scriptedPolicy(() => token);
+  const play = (maxSteps) =>
+    rollOut({ policy, environment: { ...environment, maxSteps }, problems: [0], random: new Random(0) });
+  expect(await play(environment.maxSteps)).toMatchObject([{ ending: "truncated", settled: true }]);
+  expect((await play(environment.maxSteps - 1))[0].settled).toBeUndefined();
 });

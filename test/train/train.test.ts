@@ -28,9 +28,9 @@ async function trainBandit(changes = {}) {
 }
 
 /** Every action earns 1, and the episode ends, or not, as told. */
-const treadmill = (terminated) => ({
+const treadmill = (ending) => ({
   maxSteps: 1,
-  reset: () => ({ firstObservation: 0, step: () => ({ observation: 0, reward: 1, terminated }) }),
+  reset: () => ({ firstObservation: 0, step: () => ({ observation: 0, reward: 1, ...ending }) }),
 });
 
 /** The first action is answered by two tokens, which are not valid actions. The second earns its own id. */
@@ -82,22 +82,20 @@ test("a KL term holds the policy at the optimum of reward less beta KL", async (
 });
 
 test.each([
-  [true, 1],
-  [false, 2],
-])(
-  "the critic bootstraps through truncation only: terminated %s gives value %d",
-  async (terminated, value) => {
-    const recipe = { ...recipes.ppo, advantage: { kind: "gae", gamma: 0.5 }, epochs: 1, minibatches: 1 };
-    const optimizer = { learningRate: 0.2, schedule: "linear", betas: [0.5, 0.99] };
-    const { policy } = await trainBandit({
-      recipe,
-      environment: treadmill(terminated),
-      updates: 60,
-      optimizer,
-    });
-    expect(policy.values([0]).arraySync()[0]).toBeCloseTo(value, 1);
-  },
-);
+  [{ terminated: true }, 1],
+  [{ terminated: false }, 2],
+  [{ terminated: false, settled: true }, 1],
+])("the critic bootstraps only where more was to be earned: %j gives value %d", async (ending, value) => {
+  const recipe = { ...recipes.ppo, advantage: { kind: "gae", gamma: 0.5 }, epochs: 1, minibatches: 1 };
+  const optimizer = { learningRate: 0.2, schedule: "linear", betas: [0.5, 0.99] };
+  const { policy } = await trainBandit({
+    recipe,
+    environment: treadmill(ending),
+    updates: 60,
+    optimizer,
+  });
+  expect(policy.values([0]).arraySync()[0]).toBeCloseTo(value, 1);
+});
 
 test("inserted tokens are recorded, masked, and never scored", async () => {
   const policy = new TablePolicy({ states: 2, actions: 2 });

@@ -9,6 +9,7 @@ import type { Duplex } from "node:stream";
 import { InputError } from "../../io/errors.js";
 import { packageRoot } from "../../io/package.js";
 import { stateFolder } from "../../runtime/state.js";
+import { oneThread } from "../../runtime/threads.js";
 import { channel, type Reply, replySchema, type Request } from "./protocol.js";
 import type { Sandbox } from "./sandbox.js";
 
@@ -60,7 +61,7 @@ export class Session {
       env: {
         ...{ HOME: this.folder, TMPDIR: this.folder, PATH: "/usr/bin:/bin", CUDA_VISIBLE_DEVICES: "-1" },
         ...{ ARL_HOME: stateFolder(), ARL_BACKEND: process.env.ARL_BACKEND, ARL_CHECKS: "strict" },
-        ...{ TF_NUM_INTRAOP_THREADS: "1", TF_NUM_INTEROP_THREADS: "1", OMP_NUM_THREADS: "1" },
+        ...oneThread,
       },
       uid: sandbox.uid,
       gid: sandbox.uid,
