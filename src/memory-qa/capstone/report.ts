@@ -56,7 +56,7 @@ export async function capstoneReport(results: CapstoneResults): Promise<string> 
   const scores = slices.filter(({ type }) => !type).flatMap((slice) =>
     Object.entries(slice.f1).map(([arm, f1]) => ({ "Test questions": labelOf(slice), Arm: arm, F1: withInterval(f1) })));
   const body = html`<h1>${title}</h1>
-<p>The <code>${policy}</code> policy, trained by GRPO on each curriculum with seeds ${seeds.join(", ")}. The base arm has no RL.</p>
+<p>The <code>${policy}</code> policy, trained by GRPO on each curriculum with ${seeds.length === 1 ? "seed" : "seeds"} ${seeds.join(", ")}. The base arm has no RL.</p>
 ${caveatsOf(results).map((text) => html`<div class="note"><p>${text}</p></div>`)}
 ${htmlTable(files.map(({ name, description, train, test }) => ({ File: name, Training: train, Test: test, About: description })))}
 ${htmlTable(curricula.map(({ name, questions, updates }) => ({ Curriculum: name, Questions: questions, Updates: updates })))}

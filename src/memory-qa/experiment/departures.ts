@@ -61,6 +61,6 @@ function modelDepartures(settings: LmPreset): Listed {
     ...others.map((key) => `The setting ${key} is ${settings[key]}. The paper's is ${paper[key]}.`),
     differs("testing") &&
       `Test answers are drawn at temperature ${settings.testing.temperature}. The paper samples at 0.3, with top-p 0.9.`,
-    "The control runs, and so the three claims that need them, are left to the reader.",
+    "There are no control runs, so the three claims that need them are not tested.",
   ];
 }
