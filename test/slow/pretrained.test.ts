@@ -1,5 +1,6 @@
 // These download SmolLM2-135M-Instruct and all-MiniLM-L6-v2, 360 MB in all.
-import { execFileSync } from "node:child_process";
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { curriculum, loadDataset, loadModel, lmPresets, MemoryAgent, saveAdapter } from "../../src/index.js";
 import { SentenceEncoder } from "../../src/lm/encoder.js";
@@ -29,9 +30,11 @@ test("MiniLM gives the embeddings that sentence-transformers gave", { timeout },
 const python = process.env.ARL_PEER_PYTHON;
 
 test.runIf(python)("SmolLM2 agrees with peft, and adapters pass both ways", { timeout }, async () => {
-  const peer = (...args) => execFileSync(python, [fixturePath("lm/peer.py"), ...args], { encoding: "utf8" });
+  // Vitest gives up on a worker that blocks for a minute.
+  const peer = async (...args) =>
+    (await promisify(execFile)(python, [fixturePath("lm/peer.py"), ...args], { maxBuffer: Infinity })).stdout;
   const folder = scratchFolder();
-  peer("record", name, folder);
+  await peer("record", name, folder);
   const model = await loadModel(name);
   const gaps = await compareWithPeer(model, folder);
 
@@ -50,7 +53,7 @@ test.runIf(python)("SmolLM2 agrees with peft, and adapters pass both ways", { ti
     const prompt = agent.promptOf(examples[0].query);
     const ours = logitsAfter(model, [prompt], adapter);
     expect(largestGap(ours, logitsAfter(model, [prompt]))).toBeGreaterThan(0.1);
-    trainedHere.push(largestGap(ours, JSON.parse(peer("load", name, folder, JSON.stringify(prompt)))));
+    trainedHere.push(largestGap(ours, JSON.parse(await peer("load", name, folder, JSON.stringify(prompt)))));
   }
   console.log("Largest gaps:", { ...gaps, trainedHere });
   expect(Math.max(gaps.logits, gaps.gradients, ...trainedHere)).toBeLessThan(1e-3);
