@@ -45,7 +45,19 @@ function reportStray(error: unknown, note: string): void {
 /** A Jupyter that was killed cannot shut its kernels down. */
 function exitWithParent(): void {
   const parent = process.ppid;
+  // It may have ended while the kernel was loading. On Windows, this variable is a handle and not a process id.
+  const launcher = process.platform === "win32" ? 0 : Number(process.env.JPY_PARENT_PID);
+  if (launcher > 0 && hasEnded(launcher)) process.exit(1);
   setInterval(() => process.ppid !== parent && process.exit(1), 2000).unref();
+}
+
+function hasEnded(pid: number): boolean {
+  try {
+    // Signal 0 only asks whether the process is there.
+    return !process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ESRCH";
+  }
 }
 
 async function start(): Promise<void> {
