@@ -100,4 +100,4 @@ function codeOf(error) {
   return /** @type {NodeJS.ErrnoException} */ (error).code ?? "";
 }
 
-module.exports = { withLock };
+module.exports = { isRunning, withLock };

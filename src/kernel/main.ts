@@ -1,5 +1,6 @@
 // The kernel's process. Jupyter starts it as `node dist/kernel/main.js CONNECTION_FILE`.
 import { StringDecoder } from "node:string_decoder";
+import { isRunning } from "../../bin/lock.js";
 import { Interrupted } from "../runtime/interrupt.js";
 import { CellRunner } from "./cells.js";
 import { thrownFailure } from "./failures.js";
@@ -47,17 +48,8 @@ function exitWithParent(): void {
   const parent = process.ppid;
   // It may have ended while the kernel was loading. On Windows, this variable is a handle and not a process id.
   const launcher = process.platform === "win32" ? 0 : Number(process.env.JPY_PARENT_PID);
-  if (launcher > 0 && hasEnded(launcher)) process.exit(1);
+  if (launcher > 0 && !isRunning(launcher)) process.exit(1);
   setInterval(() => process.ppid !== parent && process.exit(1), 2000).unref();
-}
-
-function hasEnded(pid: number): boolean {
-  try {
-    // Signal 0 only asks whether the process is there.
-    return !process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "ESRCH";
-  }
 }
 
 async function start(): Promise<void> {
