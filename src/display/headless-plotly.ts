@@ -51,11 +51,15 @@ function corners(element: SVGElement): Point[] {
   }, points);
 }
 
-function textCorners(text: SVGElement): Point[] {
-  const size = parseFloat(text.style.fontSize) || 12;
+/** The element that holds each line of a label, and the size of its type. */
+export function linesOf(text: SVGElement): { lines: Element[]; size: number } {
   const spans = [...text.querySelectorAll("tspan.line")];
-  const lines = (spans.length > 0 ? spans : [text]).map((line) => line.textContent ?? "");
-  const width = Math.max(...lines.map((line) => textWidth(line, size)));
+  return { lines: spans.length > 0 ? spans : [text], size: parseFloat(text.style.fontSize) || 12 };
+}
+
+function textCorners(text: SVGElement): Point[] {
+  const { lines, size } = linesOf(text);
+  const width = Math.max(...lines.map((line) => textWidth(line.textContent ?? "", size)));
   const anchor = text.getAttribute("text-anchor");
   const left =
     Number(text.getAttribute("x")) - width * (anchor === "end" ? 1 : anchor === "middle" ? 0.5 : 0);

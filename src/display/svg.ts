@@ -1,7 +1,8 @@
 import { InputError } from "../io/errors.js";
 import { sha256 } from "../io/hash.js";
 import type { Figure } from "./figures.js";
-import { headlessPlotly } from "./headless-plotly.js";
+import { headlessPlotly, linesOf } from "./headless-plotly.js";
+import { fontFamily, isWellMeasured, textWidth } from "./text-metrics.js";
 import { figureWidth } from "./theme.js";
 
 /** The traces that Plotly draws as SVG. The others need a canvas or WebGL, and throw or hang without. */
@@ -27,6 +28,7 @@ export async function figureToSvg(figure: Figure): Promise<string> {
       (layer) => layer.cloneNode(true) as Element,
     );
     for (const layer of layers) svg.append(...layer.children);
+    for (const text of svg.querySelectorAll("text")) pinWidths(text);
     tidy(svg);
     renameIds(svg, sha256(json).slice(0, 8));
     const paper = typeof figure.layout.paper_bgcolor === "string" ? figure.layout.paper_bgcolor : "#ffffff";
@@ -49,6 +51,23 @@ export async function figureToSvg(figure: Figure): Promise<string> {
 
 function setAttributes(element: Element, attributes: Record<string, string>): void {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+}
+
+/**
+ * A viewer that lacks our fonts draws another, often a wider one, and labels would then be clipped or collide.
+ * So each line states the width that was laid out for it. Text that a user has restyled is left as it is.
+ */
+function pinWidths(text: SVGElement): void {
+  if (text.style.fontFamily !== fontFamily || text.style.fontWeight !== "normal") return;
+  const { lines, size } = linesOf(text);
+  for (const line of lines) {
+    const content = line.textContent ?? "";
+    if (content !== "" && line.children.length === 0 && isWellMeasured(content))
+      setAttributes(line, {
+        textLength: textWidth(content, size).toFixed(1),
+        lengthAdjust: "spacingAndGlyphs",
+      });
+  }
 }
 
 /** Drops what only an interactive plot needs: empty layers, drag handles and bookkeeping. */

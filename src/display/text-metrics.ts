@@ -1,6 +1,6 @@
 // Plots are laid out with no browser to measure their text, so widths come from the font's own table.
 
-/** These three fonts have the same character widths, and nearly every machine has one of them. */
+/** These three fonts have the same character widths, and most machines have one of them. */
 export const fontFamily = "Arial, Helvetica, Liberation Sans, sans-serif";
 
 /** Widths of the printable ASCII characters, from the space on, in thousandths of the font size. */
@@ -14,14 +14,24 @@ const asciiWidths = [
   556, 556, 333, 500, 278, 556, 500, 722, 500, 500, 500, 334, 260, 334, 584,
 ];
 
+/** The minus sign, which Plotly puts before negative numbers, is as wide as a plus. */
+function knownWidth(character: string): number | undefined {
+  return asciiWidths[(character === "−" ? "+" : character).charCodeAt(0) - 32];
+}
+
 /** The width of one line in pixels. Beyond ASCII it is an estimate that errs on the wide side. */
 export function textWidth(line: string, fontSize: number): number {
   let width = 0;
-  for (const character of line) {
-    const code = character.codePointAt(0) ?? 0;
-    width += asciiWidths[code - 32] ?? (code < 0x2000 || character === "−" ? 700 : 1100);
-  }
+  for (const character of line) width += knownWidth(character) ?? (character < "\u2000" ? 700 : 1100);
   return (width * fontSize) / 1000;
+}
+
+/** Whether so few of the characters are estimated that `textWidth` is close to the truth. */
+export function isWellMeasured(line: string): boolean {
+  const characters = [...line];
+  return (
+    characters.filter((character) => knownWidth(character) === undefined).length <= characters.length / 5
+  );
 }
 
 /** Breaks text into lines no wider than `width`, between words where it can. */

@@ -51,6 +51,23 @@ test("labels stay text in well-formed XML", async () => {
   expect(texts.filter((element) => element.textContent === text)).toHaveLength(4);
 });
 
+test("a label is held to its width, unless that is a guess or its font is the user's", async () => {
+  const widths = async (figure) =>
+    Object.fromEntries(
+      [...parseXml(await figureToSvg(figure)).querySelectorAll("text")].map((text) => [
+        text.textContent,
+        text.getAttribute("textLength"),
+      ]),
+    );
+  const figure = linePlot({ title: "Title", xLabel: "λ", yLabel: "Награда", series: [curve("a", -1)] });
+  // In Arial, a digit is 0.556 of the size and a minus 0.584, and the size is 14.
+  expect(await widths(figure)).toMatchObject({ "0": "7.8", "−1": "16.0", λ: null, Награда: null });
+  for (const font of [{ family: "Georgia" }, { ...figure.layout.font, weight: 700 }]) {
+    const restyled = await widths({ ...figure, layout: { ...figure.layout, font } });
+    expect([...new Set(Object.values(restyled))]).toEqual([null]);
+  }
+});
+
 test("a figure always gives the same SVG, with ids of its own that all resolve", async () => {
   const figures = ["a", "a", "b"].map((name) => linePlot({ ...labels, series: [curve(name)] }));
   const [first, again, other] = await Promise.all(figures.map(figureToSvg));
@@ -82,7 +99,9 @@ test("a live plot streams pictures, and ends as showPlot would show all its poin
   expect(outputs[2].bundle["application/vnd.plotly.v1+json"].data[0].y).toEqual(x);
 });
 
-test("in Chromium at phone width, no label is clipped or overlaps another", async ({ skip }) => {
+test("in Chromium at phone width, no label is clipped or overlaps, even in a wider font", async ({
+  skip,
+}) => {
   const executablePath = process.env.ARL_BROWSER
     ? findProgram(process.env.ARL_BROWSER)
     : findProgram("chromium", "chromium-browser", "google-chrome");
@@ -117,7 +136,7 @@ test("in Chromium at phone width, no label is clipped or overlaps another", asyn
   onTestFinished(() => browser.close());
   const page = await browser.newPage({ viewport: { width: 375, height: 700 } });
   await page.setContent(htmlPage({ title: "Report", body }));
-  const found = await page.evaluate(() => {
+  const inspect = () => {
     const faults = [];
     for (const svg of document.querySelectorAll("figure > svg")) {
       const frame = svg.getBoundingClientRect();
@@ -138,7 +157,11 @@ test("in Chromium at phone width, no label is clipped or overlaps another", asyn
       texts: document.querySelectorAll("text").length,
       width: document.documentElement.scrollWidth,
     };
-  });
+  };
+  const found = await page.evaluate(inspect);
   expect(found).toMatchObject({ faults: [], width: 375 });
   expect(found.texts).toBeGreaterThan(40);
+
+  await page.addStyleTag({ content: "text { font-family: monospace !important; }" });
+  expect(await page.evaluate(inspect)).toEqual(found);
 });
