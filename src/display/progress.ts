@@ -18,7 +18,7 @@ interface View {
 /** Progress through `total` units of work: a bar under the cell in a notebook, and standard error elsewhere. */
 export function progressBar(label: string, total: number): ProgressBar {
   // A sweep's workers share its terminal, and leave the progress to it.
-  if (process.env.ARL_PROGRESS === "0") return { advance() {}, finish() {} };
+  if (process.env.ARL_PROGRESS === "0" || total === 0) return { advance() {}, finish() {} };
   const view = inNotebook()
     ? notebookView(label)
     : process.stderr.isTTY
@@ -36,7 +36,7 @@ export function progressBar(label: string, total: number): ProgressBar {
     const showTime = !finished && done > 0 && done < total;
     const left = showTime ? `${duration(((drawnAt - start) * (total - done)) / done)} left` : "";
     const status = [`${done}/${total}`, left, latestNote].filter((part) => part !== "").join(" · ");
-    view.draw(status, total > 0 ? Math.min(1, done / total) : 1, finished);
+    view.draw(status, Math.min(1, done / total), finished);
   }
 
   draw();

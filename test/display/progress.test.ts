@@ -35,6 +35,12 @@ test("what is saved does not depend on the machine's speed, even when the work s
   expect(fast["text/plain"]).toContain("400/1000");
 });
 
+test("with nothing to do, nothing is shown", () => {
+  const outputs = captureOutputs();
+  progressBar("Sweep", 0).finish();
+  expect(outputs).toEqual([]);
+});
+
 test("a log gets a line every 15 seconds, with the time left", () => {
   const write = vi.spyOn(process.stderr, "write").mockReturnValue(true);
   run(100, 600);
