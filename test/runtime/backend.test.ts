@@ -99,7 +99,9 @@ test.runIf(nativeIsBuilt).each(["1", "2"])(
     const a = tf.ones([2000, 64]);
     let signals = 0;
     process.on("SIGINT", () => signals++);
-    const sender = require("node:child_process").spawn("sh", ["-c", "while kill -INT $PPID; do sleep 0.01; done"]);
+    // Not $PPID, which names another process if this one ends before the shell starts.
+    const loop = "while kill -INT " + process.pid + "; do sleep 0.01; done";
+    const sender = require("node:child_process").spawn("sh", ["-c", loop]);
     (async () => {
       const sums = new Set();
       while (signals < 100) {
