@@ -172,4 +172,6 @@ export const jupyter = loadPatched<{
     'reply.header.msg_type = "comm_info_reply";',
   ],
   ["{ comms: {} }", '{ status: "ok", comms: {} }'],
+  // Sending on a socket that is still binding throws, so no request may be read until all five are bound.
+  ["await sock.bind(addr);", "sock.bindSync(addr);"],
 ]);

@@ -2,6 +2,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startKernel } from "./kernel.js";
 
@@ -213,4 +214,16 @@ describe("interrupts", () => {
     });
     expect(await kernel.valueOf("heard")).toBe("true");
   });
+});
+
+test("a request that arrives while the kernel opens its sockets is answered", async () => {
+  const slow = await startKernel(scratch, {
+    NODE_OPTIONS: `--import ${pathToFileURL(join(__dirname, "slow-bind.mjs"))}`,
+    UV_THREADPOOL_SIZE: "1",
+  });
+  try {
+    expect(await slow.valueOf("1 + 1")).toBe("2");
+  } finally {
+    await slow.stop();
+  }
 });
