@@ -32,6 +32,8 @@ export interface RunOptions {
   input?: string;
   /** Sees everything that the program prints, as it comes. */
   onOutput?: (text: string) => void;
+  /** How many of its last lines a failure's message has. Default 4. */
+  errorLines?: number;
 }
 
 /** Runs a program and gives its standard output. A failure's message ends with its last lines. */
@@ -52,7 +54,11 @@ export function run(program: string, args: readonly string[], options: RunOption
     child.on("error", (error) => fail(new InputError(`${program} did not start: ${error.message}`)));
     child.on("close", (status, signal) => {
       if (status === 0) return succeed(stdout);
-      const lastLines = recent.trim().split("\n").slice(-4).join("\n");
+      const lastLines = recent
+        .trim()
+        .split("\n")
+        .slice(-(options.errorLines ?? 4))
+        .join("\n");
       fail(new InputError(`${basename(program)} ended with ${signal ?? `status ${status}`}:\n${lastLines}`));
     });
   });

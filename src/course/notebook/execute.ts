@@ -40,7 +40,9 @@ export async function executeNotebook(
     const noData = join(folder, "no-data");
     mkdirSync(noData);
     const env = { ...settings, ARL_DATA_DIR: noData, FORCE_COLOR: undefined };
-    await runPython(jupyter, nbclientProgram, [file], { cwd: folder, env }).catch((error: unknown) => {
+    // When a kernel crashes, Node prints the cause above a stack trace.
+    const options = { cwd: folder, env, errorLines: 30 };
+    await runPython(jupyter, nbclientProgram, [file], options).catch((error: unknown) => {
       throw new InputError(`${place}: ${messageOf(error)}`);
     });
     const executed = { ...notebook, cells: parseNotebook(readFileSync(file, "utf8"), place).cells };
