@@ -19,6 +19,7 @@ const layers = [
   ["rl", "stats"],
   ["runtime"],
   ["io"],
+  ["host"],
 ];
 
 const importsPointDown = layers.slice(1).map((folders, row) => {

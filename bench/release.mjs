@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { packageRoot } from "../dist/io/package.js";
+import { packageRoot } from "../dist/host/package.js";
 import { stateFolder } from "../dist/runtime/state.js";
 
 const commit = "a076963";

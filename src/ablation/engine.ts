@@ -1,5 +1,6 @@
 // A sweep from start to end: plan it, run it here or on Slurm, and write its files.
-import { join, resolve } from "node:path";
+import { join, resolve } from "../host/paths.js";
+import { workingFolder } from "../host/process.js";
 import { InputError } from "../io/errors.js";
 import { makeFolder, writeWhole } from "../io/write.js";
 import { Ablation } from "./ablation.js";
@@ -33,7 +34,7 @@ export async function runSweep(
   catalog: Catalog,
   options: EngineOptions,
 ): Promise<Outcome> {
-  const { folder = process.cwd(), slurm, workers, measure = "reward", against = "samples" } = options;
+  const { folder = workingFolder(), slurm, workers, measure = "reward", against = "samples" } = options;
   if (workers !== undefined && !(Number.isInteger(workers) && workers >= 1))
     throw new InputError("workers: expected a whole number of at least 1.");
   requireView(measure, against, Object.keys(measureTitles));

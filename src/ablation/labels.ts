@@ -1,5 +1,5 @@
 // What a sweep's arms are called, and in what order they come.
-import { types } from "node:util";
+import { types } from "../host/values.js";
 import { InputError } from "../io/errors.js";
 import { isObject } from "../io/json-records.js";
 import { digestOf, isPlainObject, readableJson } from "../io/run-identity.js";

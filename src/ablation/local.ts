@@ -1,8 +1,8 @@
 // Runs a sweep on this machine: in a pool of processes, but for runs that hold a cell's function or an instance of a class.
-import { availableParallelism } from "node:os";
-import { setTimeout } from "node:timers/promises";
-import workerpool from "workerpool";
 import { progressBar } from "../display/progress.js";
+import { defaultWorkers } from "../host/process.js";
+import { sleep } from "../host/scheduling.js";
+import { startWorkers } from "../host/workers.js";
 import { InputError, messageOf } from "../io/errors.js";
 import { digestOf } from "../io/run-identity.js";
 import { inParallel } from "../runtime/collections.js";
@@ -19,7 +19,7 @@ export function workerEnvironment(gpu: boolean): Record<string, string> {
 /** Returns a result for each job, in their order. With 0 workers they run in this process, one after another. */
 export async function runLocally<Job extends RunIdentity, Result extends Outcome>(
   runs: Runs<Job, Result>,
-  workers = availableParallelism(),
+  workers = defaultWorkers(),
 ): Promise<Result[]> {
   const { jobs, title, workerScript } = runs;
   const results = new Map<Job, Result>();
@@ -29,12 +29,9 @@ export async function runLocally<Job extends RunIdentity, Result extends Outcome
   }
   const missing = jobs.filter((job) => !results.has(job));
   const progress = progressBar(title, workers > 0 ? missing.length : 0);
-  const env = { ...process.env, ...workerEnvironment(false), ARL_PROGRESS: "0" };
-  const pool = workerpool.pool(workerScript, {
-    workerType: "process",
-    maxWorkers: Math.max(1, workers),
-    // JSON would turn a Set into {}, and Infinity into null.
-    forkOpts: { env, serialization: "advanced" },
+  const pool = startWorkers(workerScript, Math.max(1, workers), {
+    ...workerEnvironment(false),
+    ARL_PROGRESS: "0",
   });
   const keep = async (job: Job, { result, unsaved }: RunReply<Result>): Promise<void> => {
     // An interrupt may reach the workers too, and their death must not pass for a result.
@@ -46,28 +43,23 @@ export async function runLocally<Job extends RunIdentity, Result extends Outcome
   try {
     const sent = workers > 0 ? missing.filter(digestOf) : [];
     await inParallel(sent, Math.min(workers, sent.length), async (job) => {
-      const reply = pool.exec("run", [runs.orderOf(job)]) as PromiseLike<RunReply<Result>>;
-      const crashed = (error: unknown): RunReply<Result> => ({ result: runs.failure(causeOfCrash(error)) });
-      await keep(job, await watchingForInterrupt(Promise.resolve(reply).catch(crashed)));
+      const reply = pool.run(runs.orderOf(job)) as Promise<RunReply<Result>>;
+      const crashed = (error: unknown): RunReply<Result> => ({ result: runs.failure(messageOf(error)) });
+      await keep(job, await watchingForInterrupt(reply.catch(crashed)));
     });
     for (const job of missing) if (!results.has(job)) await keep(job, await runs.runHere(job));
   } finally {
-    await pool.terminate(true);
+    await pool.stop();
     progress.finish();
   }
   return jobs.map((job) => results.get(job)!);
 }
 
-function causeOfCrash(error: unknown): string {
-  const [, code, signal] = /exitCode: `(\w+)`\s+signalCode: `(\w+)`/.exec(messageOf(error)) ?? [];
-  return code ? `Its process ended with ${signal === "null" ? `status ${code}` : signal}.` : messageOf(error);
-}
-
 async function watchingForInterrupt<Result>(work: Promise<Result>): Promise<Result> {
   const waiting = Symbol("waiting");
   for (;;) {
-    const outcome = await Promise.race([work, setTimeout(200, waiting)]);
-    if (outcome !== waiting) return outcome;
+    const outcome = await Promise.race([work, sleep(200).then(() => waiting)]);
+    if (outcome !== waiting) return outcome as Result;
     await yieldToEventLoop();
   }
 }

@@ -1,16 +1,15 @@
 // A user's code in a file, named as "./mine.ts#advantage". It is bundled with all that it imports, and known by
 // a hash of the bundle, so a change to any of it makes a new run.
-import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
-import { basename, dirname, join, resolve } from "node:path";
-import { compileFunction } from "node:vm";
-import type { BuildOptions } from "esbuild";
+import { Buffer } from "buffer";
+import { evaluateModule } from "../host/code.js";
+import { exists } from "../host/files.js";
+import { resolve } from "../host/paths.js";
 import { InputError, messageOf } from "../io/errors.js";
 import { sha256 } from "../io/hash.js";
 import { isObject } from "../io/json-records.js";
-import { packageRoot } from "../io/package.js";
 import { messageWithPlace, scriptNameFor } from "../io/user-code.js";
 import { notAChoice } from "../io/words.js";
+import { bundle } from "./bundler.js";
 
 /** How a configuration names one export of a bundle. */
 export interface ModuleExport {
@@ -23,7 +22,6 @@ export type Bundles = Record<string, string>;
 
 const reference = /^(.+\.[cm]?[jt]s)(?:#([\w$]+))?$/s;
 const mapComment = /\/\/# sourceMappingURL=data:[^,\s]*,(\S*)\s*$/;
-const shared = ["agentic-rl-course", "@tensorflow/tfjs"];
 
 export function namesModule(value: unknown): value is string {
   return typeof value === "string" && reference.test(value);
@@ -33,11 +31,8 @@ export function namesModule(value: unknown): value is string {
 export async function bundleModule(text: string, folder: string, bundles: Bundles): Promise<ModuleExport> {
   const [, file, name = "default"] = reference.exec(text)!;
   const path = resolve(folder, file);
-  if (!existsSync(path)) throw new InputError(`${path}: there is no such file.`);
-  const code = await bundle(
-    { entryPoints: [`./${basename(path)}`], absWorkingDir: dirname(path) },
-    `${path}: `,
-  );
+  if (!exists(path)) throw new InputError(`${path}: there is no such file.`);
+  const code = await bundle({ path }).catch(refuse(`${path}: `));
   const module = sha256(code.replace(mapComment, "")).slice(0, 24);
   bundles[module] = code;
   try {
@@ -52,23 +47,13 @@ export async function bundleModule(text: string, folder: string, bundles: Bundle
 
 /** Runs TypeScript as if it were a file in `folder`, and gives its exports. */
 export async function runSource(contents: string, folder: string): Promise<Record<string, unknown>> {
-  return evaluate(await bundle({ stdin: { contents, loader: "ts", resolveDir: resolve(folder) } }, ""));
+  return evaluate(await bundle({ contents, folder: resolve(folder) }).catch(refuse("")));
 }
 
-async function bundle(
-  input: Pick<BuildOptions, "entryPoints" | "absWorkingDir" | "stdin">,
-  blame: string,
-): Promise<string> {
-  const { build } = await import("esbuild");
-  const { outputFiles } = await build({
-    ...input,
-    external: shared,
-    ...({ sourcemap: "inline", sourcesContent: false } as const),
-    ...({ bundle: true, write: false, platform: "node", format: "cjs", logLevel: "silent" } as const),
-  }).catch((error: unknown) => {
+function refuse(blame: string): (error: unknown) => never {
+  return (error) => {
     throw new InputError(`${blame}${messageOf(error).split("\n").at(-1)}`);
-  });
-  return outputFiles[0].text;
+  };
 }
 
 /** A copy of `value` with every module's export in its place. Modules are run anew, so no run sees another's state. */
@@ -86,11 +71,6 @@ export function withModules<Value>(value: unknown, bundles: Bundles): Value {
 
 /** The module gets this very library, wherever its file lies. */
 function evaluate(code: string): Record<string, unknown> {
-  const ours = createRequire(join(packageRoot, "package.json"));
-  const load = (name: string): unknown => ours(name === shared[0] ? "./dist/index.js" : name);
-  const module = { exports: {} };
-  const filename = scriptNameFor(Buffer.from(mapComment.exec(code)?.[1] ?? "", "base64").toString());
-  const run = compileFunction(code, ["require", "module", "exports"], { filename });
-  Reflect.apply(run, undefined, [load, module, module.exports]);
-  return module.exports;
+  const sourceMap = Buffer.from(mapComment.exec(code)?.[1] ?? "", "base64").toString();
+  return evaluateModule(code, scriptNameFor(sourceMap));
 }

@@ -1,6 +1,6 @@
 // The format of sweep.json: a whole sweep, from which every plot and table can be drawn again.
-import { join } from "node:path";
 import { z } from "zod";
+import { join } from "../host/paths.js";
 import { formats, laterFormat } from "../io/formats.js";
 import { readJson } from "../io/json-file.js";
 import { readableJson } from "../io/run-identity.js";

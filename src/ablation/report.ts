@@ -1,8 +1,8 @@
 // A sweep's files: the page, the plot, and the tables.
-import { join } from "node:path";
 import { html, htmlFigure, htmlPage, htmlTable } from "../display/html.js";
 import { svgToPng } from "../display/png.js";
 import { figureToSvg } from "../display/svg.js";
+import { join } from "../host/paths.js";
 import { byteOrderMarkFor, csvRows, csvText } from "../io/csv-text.js";
 import { writeWhole } from "../io/write.js";
 import { chunks } from "../runtime/collections.js";

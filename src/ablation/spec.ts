@@ -1,7 +1,7 @@
 // A sweep as a user writes it: in a cell, in flags, or in a JSON or YAML file.
-import { dirname, resolve } from "node:path";
-import { types } from "node:util";
 import { z } from "zod";
+import { dirname, resolve } from "../host/paths.js";
+import { types } from "../host/values.js";
 import { InputError } from "../io/errors.js";
 import { formats, laterFormat } from "../io/formats.js";
 import { isObject } from "../io/json-records.js";

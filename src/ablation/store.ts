@@ -1,4 +1,4 @@
-import { libraryFingerprint } from "../io/package.js";
+import { libraryFingerprint } from "../host/package.js";
 import type { RunIdentity } from "../io/run-store.js";
 import { backendName, ready } from "../runtime/backend.js";
 

@@ -1,5 +1,5 @@
-import { join } from "node:path";
 import type { z } from "zod";
+import { join } from "../host/paths.js";
 import { InputError, messageOf } from "../io/errors.js";
 import { stateFolder } from "../runtime/state.js";
 import type { RunReply } from "./runs.js";

@@ -1,6 +1,6 @@
-import { types } from "node:util";
 import type { z } from "zod";
 import { progressBar } from "../display/progress.js";
+import { types } from "../host/values.js";
 import { InputError } from "../io/errors.js";
 import { unexpected } from "../io/returned.js";
 import { digestOf } from "../io/run-identity.js";

@@ -1,8 +1,7 @@
 // TensorFlow.js frees a tensor only when told to, so a model that each run loads would stay for ever. Nor can all
 // that a run made be freed, since the user's code may keep a model for the next run. The garbage collector knows which.
-import { setImmediate } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
+import once from "lodash/once.js";
+import { collectGarbage, nextTurn } from "../host/scheduling.js";
 import { tf } from "../runtime/backend.js";
 
 /** The tensors that runs have made and not freed, by id. */
@@ -13,14 +12,13 @@ const older = new Map<
   Pick<tf.Tensor, "id" | "dataId" | "dtype" | "size"> & { tensor: WeakRef<tf.Tensor> }
 >();
 let runsUnderWay = 0;
-let collectGarbage: (() => void) | undefined;
 
 /** Does one run, then frees the tensors that nothing refers to any more, if runs have left over `slackBytes`. */
 export async function freeingTensors<Result>(
   run: () => Result | Promise<Result>,
   slackBytes = 0,
 ): Promise<Result> {
-  collectGarbage ??= watchTensors();
+  watchTensors();
   runsUnderWay++;
   try {
     return await run();
@@ -31,7 +29,7 @@ export async function freeingTensors<Result>(
   }
 }
 
-function watchTensors(): () => void {
+const watchTensors = once((): void => {
   const engine = tf.engine();
   const [track, dispose] = [engine.trackTensor.bind(engine), engine.disposeTensor.bind(engine)];
   engine.trackTensor = (tensor, backend) => {
@@ -42,9 +40,7 @@ function watchTensors(): () => void {
     if (!recent.delete(tensor.id)) older.delete(tensor.id);
     dispose(tensor);
   };
-  setFlagsFromString("--expose-gc");
-  return runInNewContext("gc") as () => void;
-}
+});
 
 async function freeUnreachable(): Promise<void> {
   const engine = tf.engine();
@@ -54,12 +50,12 @@ async function freeUnreachable(): Promise<void> {
   });
   recent.clear();
   // A new WeakRef holds its target until the event loop's next turn.
-  await setImmediate();
+  await nextTurn();
   // The engine's list of variables would keep every one of them alive.
   const { registeredVariables } = engine;
   for (const name in registeredVariables)
     if (older.has(registeredVariables[name].id)) delete registeredVariables[name];
-  collectGarbage!();
+  collectGarbage();
   for (const entry of older.values()) {
     const tensor = entry.tensor.deref();
     if (!tensor) engine.disposeTensor(entry as unknown as tf.Tensor);

@@ -1,7 +1,8 @@
 // Runs a model's JavaScript in QuickJS, compiled to WebAssembly. All that the code can reach outside is `console`.
-import { createContext, Script } from "node:vm";
 import type { QuickJSWASMModule } from "quickjs-emscripten";
 import { z } from "zod";
+import { installedAt, settings } from "../host/process.js";
+import { isTimeout, withTimeLimit } from "../host/scheduling.js";
 import { unexpected } from "../io/returned.js";
 import { validateOptions } from "../io/validate.js";
 
@@ -109,7 +110,8 @@ async function loadEngine(memoryMb: number): Promise<Engine> {
   const { newQuickJSWASMModule, newVariant, RELEASE_SYNC } = await import("quickjs-emscripten");
   const pages = memoryMb * 16;
   const wasmMemory = new WebAssembly.Memory({ initial: pages, maximum: pages });
-  const quickjs = await newQuickJSWASMModule(newVariant(RELEASE_SYNC, { wasmMemory }));
+  const wasmLocation = installedAt("@jitl/quickjs-wasmfile-release-sync/dist/emscripten-module.wasm");
+  const quickjs = await newQuickJSWASMModule(newVariant(RELEASE_SYNC, { wasmMemory, wasmLocation }));
   const engine = { quickjs, memoryMb, outOfMemory: false };
   wasmMemory.grow = () => {
     engine.outOfMemory = true;
@@ -118,18 +120,13 @@ async function loadEngine(memoryMb: number): Promise<Engine> {
   return engine;
 }
 
-// Node's `vm` is used for its timeout alone, which can stop WebAssembly. It is QuickJS that confines the code.
-const watchdog = { script: new Script("work()"), context: createContext() };
-
 function runWithin(limits: Limits, engine: Engine, code: string): InterpreterResult {
   let fault = "the code ran for too long";
   // QuickJS asks Node for the time zone.
-  const { TZ } = process.env;
-  process.env.TZ = "UTC";
+  const { TZ } = settings;
+  settings.TZ = "UTC";
   try {
-    watchdog.context.work = () => evaluate(limits, engine, code);
-    const result = watchdog.script.runInContext(watchdog.context, { timeout: limits.timeoutMs }) as
-      InterpreterResult | undefined;
+    const result = withTimeLimit(() => evaluate(limits, engine, code), limits.timeoutMs);
     if (result) {
       idle = engine;
       return result;
@@ -137,11 +134,10 @@ function runWithin(limits: Limits, engine: Engine, code: string): InterpreterRes
   } catch (error) {
     // Deep recursion within QuickJS's own C, as in its parser, fills Node's stack.
     if (error instanceof RangeError) fault = "stack overflow";
-    else if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT")
-      fault = "the interpreter crashed";
+    else if (!isTimeout(error)) fault = "the interpreter crashed";
   } finally {
-    if (TZ === undefined) delete process.env.TZ;
-    else process.env.TZ = TZ;
+    if (TZ === undefined) delete settings.TZ;
+    else settings.TZ = TZ;
   }
   // What was printed is left out, since how far the code got can depend on the machine.
   return { output: `Error: ${engine.outOfMemory ? "the code ran out of memory" : fault}`, failed: true };

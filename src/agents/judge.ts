@@ -1,10 +1,12 @@
 // A language model as a judge, through any endpoint that speaks OpenAI's chat completions.
-import { join } from "node:path";
 import once from "lodash/once.js";
 import type OpenAI from "openai";
 import { z } from "zod";
+import { proxiedFetch } from "../host/fetch.js";
+import { join } from "../host/paths.js";
+import { settings } from "../host/process.js";
 import { InputError } from "../io/errors.js";
-import { networkCause, patience, proxiedFetch, retrying, TransferError } from "../io/network.js";
+import { networkCause, patience, retrying, TransferError } from "../io/network.js";
 import { count, nonNegative } from "../io/numbers.js";
 import { RunStore } from "../io/run-store.js";
 import { validateOptions } from "../io/validate.js";
@@ -82,8 +84,8 @@ export class Judge {
     private readonly storesUnreadable = false,
   ) {
     const given = validateOptions(optionsSchema, options, "The judge");
-    const url = given.url ?? (process.env.OPENAI_BASE_URL || undefined);
-    const apiKey = (given.apiKey ?? process.env.OPENAI_API_KEY)?.trim();
+    const url = given.url ?? (settings.OPENAI_BASE_URL || undefined);
+    const apiKey = (given.apiKey ?? settings.OPENAI_API_KEY)?.trim();
     if (!apiKey && !url)
       throw new InputError(
         "The judge needs OPENAI_API_KEY, or the address of another endpoint in --judge-url or the option url.",

@@ -1,6 +1,6 @@
 // An agent's reward: named parts, their weights, and parts that a judge marks by a rubric.
-import { types } from "node:util";
 import { z } from "zod";
+import { types } from "../host/values.js";
 import { InputError } from "../io/errors.js";
 import { isObject } from "../io/json-records.js";
 import { requireNumber, unexpected } from "../io/returned.js";

@@ -1,6 +1,6 @@
 import { Command } from "commander";
+import { packageVersion } from "../host/package.js";
 import { DivergenceError, fileError, InputError } from "../io/errors.js";
-import { packageVersion } from "../io/package.js";
 import { discardPartials } from "../io/write.js";
 import { Interrupted } from "../runtime/interrupt.js";
 import { addAblationCommands } from "./ablate.js";

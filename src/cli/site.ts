@@ -5,7 +5,9 @@ import { notify, print } from "./print.js";
 export function addSiteCommand(program: Command): void {
   program
     .command("site")
-    .description("publish the executed notebooks as static pages that work offline")
+    .description(
+      "publish the executed notebooks as static pages that work offline, and in lab/ the course that runs in a browser",
+    )
     .option("--out <folder>", "a new or empty folder, or one that this command filled before", "site")
     .action(async ({ out }: { out: string }) => {
       const { buildSite } = await import("../course/site/build.js");

@@ -1,11 +1,11 @@
 // A learner's progress, read from the checks' results in their saved notebooks. Nothing is ever written.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { z } from "zod";
 import { columnsToHtml } from "../display/html.js";
 import { formatColumns, textTable } from "../display/grid.js";
 import { html, noMath } from "../display/markup.js";
 import { display } from "../display/output.js";
+import { exists } from "../host/files.js";
+import { join } from "../host/paths.js";
 import { InputError } from "../io/errors.js";
 import { readJson } from "../io/json-file.js";
 import { copiesOf } from "../setup/workspace.js";
@@ -44,7 +44,7 @@ export function readProgress(folder: string): ChapterProgress[] {
     let results: [string, Status | undefined][] = [];
     let fault: string | undefined;
     try {
-      results = files.filter(existsSync).flatMap(checkResults);
+      results = files.filter(exists).flatMap(checkResults);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       fault = error.message;
@@ -56,7 +56,7 @@ export function readProgress(folder: string): ChapterProgress[] {
       const status: Status = shown("pass") ? "pass" : shown("fail") ? "fail" : "not attempted";
       return { id, status };
     });
-    return { chapter, isSaved: files.some(existsSync), exercises, fault };
+    return { chapter, isSaved: files.some(exists), exercises, fault };
   });
 }
 
@@ -71,7 +71,7 @@ function checkResults(file: string): [string, Status | undefined][] {
 
 /** Shows which exercises have passed in the saved notebooks of a folder: by default, this notebook's. */
 export function showProgress(folder = "."): void {
-  if (!existsSync(folder)) throw new InputError(`${folder}: there is no such folder.`);
+  if (!exists(folder)) throw new InputError(`${folder}: there is no such folder.`);
   const progress = readProgress(folder);
   const rows = progress
     .filter(({ exercises }) => exercises.some(({ status }) => status !== "not attempted"))

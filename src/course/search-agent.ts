@@ -1,10 +1,10 @@
 // The agent that opens the course: SmolLM2 on the task tool-search, trained as `arl train` trains it.
-import { join } from "node:path";
 import { z } from "zod";
 import { toolSearch } from "../agents/tasks/tool-search.js";
 import type { Transcript } from "../display/transcript.js";
+import { packageRoot } from "../host/package.js";
+import { join } from "../host/paths.js";
 import { readJson } from "../io/json-file.js";
-import { packageRoot } from "../io/package.js";
 import { validateOptions } from "../io/validate.js";
 import { inScratchFolder } from "../io/write.js";
 import { resolvePrecision } from "../lm/precision.js";

@@ -1,8 +1,8 @@
 // What the readings of chapters 23 and 24 say, entry by entry, with the evidence for each.
-import { join } from "node:path";
 import { z } from "zod";
+import { packageRoot } from "../host/package.js";
+import { join } from "../host/paths.js";
 import { readJson } from "../io/json-file.js";
-import { packageRoot } from "../io/package.js";
 
 /** One answer to one question about a report or a benchmark. */
 export interface SourceEntry {

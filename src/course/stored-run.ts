@@ -1,13 +1,14 @@
 // A chapter's section on SmolLM2. It shows a stored run at once, and runs live when asked.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { z } from "zod";
 import { freeingTensors } from "../ablation/tensor-gc.js";
 import { downloadProgress } from "../display/downloads.js";
 import { display } from "../display/output.js";
+import { exists } from "../host/files.js";
+import { packageRoot } from "../host/package.js";
+import { join } from "../host/paths.js";
+import { settings } from "../host/process.js";
 import { InputError } from "../io/errors.js";
 import { readJson } from "../io/json-file.js";
-import { packageRoot } from "../io/package.js";
 import { validate } from "../io/validate.js";
 import { writeWhole } from "../io/write.js";
 import { loadModel } from "../lm/files/pretrained.js";
@@ -55,11 +56,10 @@ export async function storedRun<Result>(name: string, options: StoredRunOptions<
     });
 
   const file = join(packageRoot, "data", "results", "chapters", `${name}.json`);
-  const mode = process.env.ARL_PRETRAINED;
+  const mode = settings.ARL_PRETRAINED;
   if (mode === "small") await make(true);
-  if (mode === "record" && !existsSync(file))
-    await writeWhole(file, `${JSON.stringify(await make(false))}\n`);
-  if (!live && !existsSync(file)) throw new InputError(`There is no stored run "${name}".`);
+  if (mode === "record" && !exists(file)) await writeWhole(file, `${JSON.stringify(await make(false))}\n`);
+  if (!live && !exists(file)) throw new InputError(`There is no stored run "${name}".`);
 
   const { precision, result } = live ? await make(false) : readJson(runSchema, file);
   const whose = live ? "Your own run" : "A stored run";

@@ -1,9 +1,9 @@
 // The chapters, the labs and the readings, as kept in the JSON files of syllabus/.
 
-import { join } from "node:path";
 import { z } from "zod";
+import { packageRoot } from "../host/package.js";
+import { join } from "../host/paths.js";
 import { readJson } from "../io/json-file.js";
-import { packageRoot } from "../io/package.js";
 
 export const syllabusFolder: string = join(packageRoot, "syllabus");
 export const version = z.literal(1);

@@ -1,9 +1,7 @@
-import { createRequire } from "node:module";
-import { join } from "node:path";
-import { inspect } from "node:util";
 import unzip from "lodash/unzip.js";
+import { requireDanfo } from "../host/code.js";
+import { inspect } from "../host/values.js";
 import { InputError } from "../io/errors.js";
-import { packageRoot } from "../io/package.js";
 import type { DataFrame } from "./danfo.js";
 import { columnNames, valuesOf } from "./grid.js";
 
@@ -22,7 +20,7 @@ export function toDataFrame(rows: readonly object[]): DataFrame {
   if (columns.length === 0) throw new InputError("A DataFrame needs at least one row and one column.");
   const values = columns.map((name) => valuesOf(rows, name));
   const dtypes = columns.map((name, index) => columnType(name, values[index]));
-  const danfo = createRequire(__filename)(join(packageRoot, "dist", "danfo", "index.js")) as Danfo;
+  const danfo = requireDanfo() as Danfo;
   return new danfo.DataFrame(unzip(values), { columns, dtypes });
 }
 

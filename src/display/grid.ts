@@ -1,7 +1,7 @@
 // Rows of values as cells of text, shared by the HTML and plain-text tables.
 
-import { inspect } from "node:util";
 import unzip from "lodash/unzip.js";
+import { inspect } from "../host/values.js";
 import { InputError } from "../io/errors.js";
 import { oneLine } from "./output.js";
 

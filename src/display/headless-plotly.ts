@@ -2,17 +2,15 @@
 
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import type { DOMWindow } from "jsdom";
 import memoize from "lodash/memoize.js";
+import { drawSvg, linesOf, type Plotly, type PlotlyWindow } from "./draw-svg.js";
+import type { Figure } from "./figures.js";
 import { textWidth } from "./text-metrics.js";
 
-interface Plotly {
-  newPlot(element: Element, figure: unknown): Promise<unknown>;
-  purge(element: Element): void;
-}
+export const drawFigure = (figure: Figure): Promise<string> => drawSvg(headlessPlotly(), figure);
 
 /** Loads on first use, since that takes a second or two. */
-export const headlessPlotly = memoize((): { window: DOMWindow; plotly: Plotly } => {
+const headlessPlotly = memoize((): PlotlyWindow => {
   const load = createRequire(__filename);
   const { JSDOM, VirtualConsole } = load("jsdom") as typeof import("jsdom");
   const { window } = new JSDOM("", { runScripts: "outside-only", virtualConsole: new VirtualConsole() });
@@ -43,12 +41,6 @@ function corners(element: SVGElement): Point[] {
     const [cos, sin] = [Math.cos((a * Math.PI) / 180), Math.sin((a * Math.PI) / 180)];
     return moved.map(([x, y]) => [b + (x - b) * cos - (y - c) * sin, c + (x - b) * sin + (y - c) * cos]);
   }, points);
-}
-
-/** The element that holds each line of a label, and the size of its type. */
-export function linesOf(text: SVGElement): { lines: Element[]; size: number } {
-  const spans = [...text.querySelectorAll("tspan.line")];
-  return { lines: spans.length > 0 ? spans : [text], size: parseFloat(text.style.fontSize) || 12 };
 }
 
 function textCorners(text: SVGElement): Point[] {

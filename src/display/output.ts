@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { uniqueName } from "../io/hash.js";
 
 /** One output in several media types, such as `text/html` and `text/plain`. The viewer picks its richest. */
 export type Bundle = Record<string, unknown> & { "text/plain": string };
@@ -11,8 +11,18 @@ export interface DisplayOptions {
 
 type KernelDisplay = (bundle: Record<string, unknown>, options?: DisplayOptions) => void;
 
+/** Global, since a kernel and its cells may each have a copy of this module. */
+const displayKey = Symbol.for("agentic-rl-course.display");
+
 function kernelDisplay(): KernelDisplay | undefined {
-  return (globalThis as Record<symbol, KernelDisplay | undefined>)[Symbol.for("agentic-rl-course.display")];
+  return (globalThis as Record<symbol, KernelDisplay | undefined>)[displayKey];
+}
+
+/** For a kernel: hands it each output, as the content of Jupyter's `display_data`. */
+export function receiveDisplays(publish: (content: object, update: boolean) => void): void {
+  const send: KernelDisplay = (data, { id, update = false } = {}) =>
+    publish({ data, metadata: {}, transient: id === undefined ? {} : { display_id: id } }, update);
+  Reflect.set(globalThis, displayKey, send);
 }
 
 export function inNotebook(): boolean {
@@ -28,7 +38,7 @@ export function display(bundle: Bundle, options?: DisplayOptions): void {
 
 /** One place under the running cell. Each call of the result replaces what the call before it showed. */
 export function updatingDisplay(): (bundle: Bundle) => void {
-  const id = randomUUID();
+  const id = uniqueName();
   let update = false;
   return (bundle) => {
     display(bundle, { id, update });

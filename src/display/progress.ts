@@ -1,3 +1,4 @@
+import { settings, standardError } from "../host/process.js";
 import { html, noMath } from "./markup.js";
 import { inNotebook, oneLine, updatingDisplay } from "./output.js";
 
@@ -16,10 +17,10 @@ interface View {
 /** Progress through `total` units of work: a bar under the cell in a notebook, and standard error elsewhere. */
 export function progressBar(label: string, total: number): ProgressBar {
   // A sweep's workers share its terminal, and leave the progress to it.
-  if (process.env.ARL_PROGRESS === "0" || total === 0) return { advance() {}, finish() {} };
+  if (settings.ARL_PROGRESS === "0" || total === 0) return { advance() {}, finish() {} };
   const view = inNotebook()
     ? notebookView(label)
-    : process.stderr.isTTY
+    : standardError.isTTY
       ? terminalView(label)
       : logView(label);
   const start = performance.now();
@@ -71,14 +72,14 @@ function terminalView(label: string): View {
     draw(status, fraction, last) {
       const bar = "█".repeat(Math.round(20 * fraction)).padEnd(20, "░");
       // A line that wraps cannot be overwritten.
-      const line = oneLine(`${label} ${bar} ${status}`).slice(0, (process.stderr.columns || 80) - 1);
-      process.stderr.write(`\r${line}\x1b[K${last ? "\n" : ""}`);
+      const line = oneLine(`${label} ${bar} ${status}`).slice(0, (standardError.columns || 80) - 1);
+      standardError.write(`\r${line}\x1b[K${last ? "\n" : ""}`);
     },
   };
 }
 
 function logView(label: string): View {
-  return { pauseMs: 15_000, draw: (status) => process.stderr.write(`${oneLine(`${label}: ${status}`)}\n`) };
+  return { pauseMs: 15_000, draw: (status) => standardError.write(`${oneLine(`${label}: ${status}`)}\n`) };
 }
 
 function duration(milliseconds: number): string {

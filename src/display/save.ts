@@ -1,4 +1,5 @@
-import { extname } from "node:path";
+import { Buffer } from "buffer";
+import { extname } from "../host/paths.js";
 import { InputError } from "../io/errors.js";
 import { unexpected } from "../io/returned.js";
 import { writeWhole } from "../io/write.js";

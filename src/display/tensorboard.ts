@@ -1,6 +1,7 @@
 // A run's history as a TensorBoard log: a TFRecord file of Event messages, with one scalar for each measure.
-import { join } from "node:path";
+import { Buffer } from "buffer";
 import CRC32C from "crc-32/crc32c.js";
+import { join } from "../host/paths.js";
 import { writeWhole } from "../io/write.js";
 import { type History, measuresOf } from "./history.js";
 

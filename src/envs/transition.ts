@@ -1,7 +1,7 @@
 // What an environment returns, checked before anything is learned from it.
-import { isMap } from "node:util/types";
 import cloneDeepWith from "lodash/cloneDeepWith.js";
 import isEqual from "lodash/isEqual.js";
+import { types } from "../host/values.js";
 import { InputError } from "../io/errors.js";
 import { isThenable, requireNumber, requireSync, unexpected } from "../io/returned.js";
 import { isPlainObject } from "../io/run-identity.js";
@@ -42,7 +42,7 @@ export function rewardsAtHand(given: unknown, problem: string): [string, number]
 
 function namedParts(reward: unknown): [string, unknown][] {
   if (typeof reward !== "object" || reward === null) return [["task", reward]];
-  if (isMap(reward)) return [...reward].map(([name, value]) => [String(name), value]);
+  if (types.isMap(reward)) return [...reward].map(([name, value]) => [String(name), value]);
   return Object.entries(Object.keys(reward).length > 0 || isPlainObject(reward) ? reward : { task: reward });
 }
 

@@ -1,11 +1,6 @@
-import { createReadStream } from "node:fs";
-import { pipeline, Readable } from "node:stream";
-import { text } from "node:stream/consumers";
-import { createGunzip } from "node:zlib";
-import { fileError, InputError, messageOf } from "./errors.js";
-import { findProgram } from "./programs.js";
-
-type Chunks = AsyncGenerator<Buffer>;
+import { readPieces } from "../host/files.js";
+import { fileError, InputError } from "./errors.js";
+import { type Chunks, gunzip, unxz } from "./unpack.js";
 
 /** Formats are told by their first bytes, because names lie. */
 const packedFormats: { name: string; magic: string; unpack?: (packed: Chunks, path: string) => Chunks }[] = [
@@ -39,34 +34,8 @@ export async function* readBytes(path: string): Chunks {
 
 async function* readStored(path: string): Chunks {
   try {
-    yield* createReadStream(path, { highWaterMark: 1 << 20 });
+    yield* readPieces(path);
   } catch (error) {
     throw fileError(path, error);
-  }
-}
-
-async function* gunzip(packed: Chunks, path: string): Chunks {
-  try {
-    // A failure anywhere in the pipeline is thrown by its last stream, so the callback has nothing to do.
-    yield* pipeline(Readable.from(packed), createGunzip({ chunkSize: 1 << 18 }), () => {});
-  } catch (error) {
-    throw new InputError(`${path}: the gzip data is damaged or cut short (${messageOf(error)}).`);
-  }
-}
-
-/** Node cannot unpack xz, so this goes through the system's program. */
-async function* unxz(packed: Chunks, path: string): Chunks {
-  if (!findProgram("xz"))
-    throw new InputError(`${path}: reading it needs the xz program. Install xz, or unpack the file first.`);
-  const { execa } = await import("execa");
-  const xz = execa("xz", ["--decompress", "--stdout"], { buffer: false, cleanup: false, reject: false });
-  const ended = Promise.all([xz, text(xz.stderr!)]);
-  pipeline(Readable.from(packed), xz.stdin!, () => {});
-  try {
-    yield* xz.stdout!;
-    const [{ failed }, complaint] = await ended;
-    if (failed) throw new InputError(`${path}: the xz data is damaged or cut short (${complaint.trim()}).`);
-  } finally {
-    xz.kill();
   }
 }

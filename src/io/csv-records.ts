@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import { parse as parseStream } from "csv-parse";
 import { parse } from "csv-parse/sync";
 import { InputError } from "./errors.js";
@@ -94,13 +93,30 @@ function columnName(cell: string): string {
   return cell.normalize("NFKC").trim().toLowerCase();
 }
 
+/** A row that could not be parsed has no record. It takes its place among the others, so that its line is known. */
+type Parsed = { record?: string[]; raw: string };
+
+async function* parsedRows(body: string, delimiter: string): AsyncGenerator<Parsed> {
+  const rows: Parsed[] = [];
+  const on_record = (row: unknown): undefined => void rows.push(row as Parsed);
+  const parser = parseStream({ ...dialect, delimiter, raw: true, on_record });
+  parser.on("skip", () => rows.push({ raw: "" }));
+  const send = (work: (done: () => void) => void): Promise<void> =>
+    new Promise<void>((resolve, reject) => {
+      parser.removeAllListeners("error").on("error", reject);
+      work(resolve);
+    });
+  for (const piece of wholeLines(body)) {
+    await send((done) => parser.write(piece, (error) => error || done()));
+    yield* rows.splice(0);
+  }
+  await send((done) => parser.on("finish", done).end());
+  yield* rows;
+}
+
 async function* parseRows(body: string, header: Header, path: string): AsyncGenerator<Row> {
-  const parser = parseStream({ ...dialect, delimiter: header.delimiter, raw: true });
-  // A fault takes its place among the rows, so that its line is known.
-  parser.on("skip", () => parser.push({}));
-  Readable.from(wholeLines(body)).pipe(parser);
   let line = header.line + 1;
-  for await (const { record: cells, raw } of parser as AsyncIterable<{ record?: string[]; raw: string }>) {
+  for await (const { record: cells, raw } of parsedRows(body, header.delimiter)) {
     // Relaxed quoting lets a cell that is never closed run on into the rows below.
     const runsOn = (cell: string): boolean =>
       cell.includes("\n") && !raw.includes(`"${cell.replaceAll('"', '""')}"`);

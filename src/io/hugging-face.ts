@@ -1,21 +1,21 @@
 // The user's settings for Hugging Face, read as its Python package reads them.
-import { existsSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { join } from "node:path";
+import { exists, readFile } from "../host/files.js";
+import { join } from "../host/paths.js";
+import { homeFolder, settings } from "../host/process.js";
 
 /** A path from the environment. A .env file or a job's script leaves `~` and `$HOME` as they were typed. */
 function pathIn(name: string): string | undefined {
-  const path = process.env[name]
-    ?.replace(/^~(?=$|[/\\])/, () => homedir())
+  const path = settings[name]
+    ?.replace(/^~(?=$|[/\\])/, () => homeFolder())
     .replace(
       /\$(\w+)|\$\{(\w+)\}/g,
-      (whole, bare?: string, braced?: string) => process.env[(bare ?? braced)!] ?? whole,
+      (whole, bare?: string, braced?: string) => settings[(bare ?? braced)!] ?? whole,
     );
   return path || undefined;
 }
 
 function home(): string {
-  return pathIn("HF_HOME") ?? join(pathIn("XDG_CACHE_HOME") ?? join(homedir(), ".cache"), "huggingface");
+  return pathIn("HF_HOME") ?? join(pathIn("XDG_CACHE_HOME") ?? join(homeFolder(), ".cache"), "huggingface");
 }
 
 export function hubCache(): string {
@@ -23,18 +23,18 @@ export function hubCache(): string {
 }
 
 export function hubUrl(): string {
-  return process.env.HF_ENDPOINT?.replace(/\/+$/, "") || "https://huggingface.co";
+  return settings.HF_ENDPOINT?.replace(/\/+$/, "") || "https://huggingface.co";
 }
 
 export function isOffline(): boolean {
-  return /^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? process.env.TRANSFORMERS_OFFLINE ?? "");
+  return /^(1|true|yes|on)$/i.test(settings.HF_HUB_OFFLINE ?? settings.TRANSFORMERS_OFFLINE ?? "");
 }
 
 /** The user's token, and where it came from. */
 export function hubToken(): { value: string; source: string } | undefined {
-  const given = process.env.HF_TOKEN?.trim();
+  const given = settings.HF_TOKEN?.trim();
   if (given) return { value: given, source: "HF_TOKEN" };
   const file = pathIn("HF_TOKEN_PATH") ?? join(home(), "token");
-  const value = existsSync(file) ? readFileSync(file, "utf8").trim() : "";
+  const value = exists(file) ? readFile(file).toString().trim() : "";
   return value ? { value, source: file } : undefined;
 }

@@ -1,5 +1,5 @@
-import { readFileSync, statSync } from "node:fs";
 import type { z } from "zod";
+import { factsOf, readFile } from "../host/files.js";
 import { fileError, InputError, messageOf } from "./errors.js";
 import { limits, requireShallow, requireSize } from "./limits.js";
 import { decodeText } from "./text.js";
@@ -9,8 +9,8 @@ import { validate } from "./validate.js";
 export function readJson<Schema extends z.ZodType>(schema: Schema, path: string): z.output<Schema> {
   let bytes: Buffer;
   try {
-    requireSize(statSync(path).size, limits.textBytes, path);
-    bytes = readFileSync(path);
+    requireSize(factsOf(path)?.size ?? 0, limits.textBytes, path);
+    bytes = readFile(path);
   } catch (error) {
     throw fileError(path, error);
   }

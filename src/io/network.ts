@@ -1,7 +1,7 @@
 // Requests that go through the user's proxy, and neither hang nor give up at the first refusal.
-import { setTimeout as sleep } from "node:timers/promises";
-import { getProxyForUrl } from "proxy-from-env";
-import type { Dispatcher } from "undici";
+import { proxiedFetch, proxyFor } from "../host/fetch.js";
+import { standardError } from "../host/process.js";
+import { sleep } from "../host/scheduling.js";
 import { messageOf } from "./errors.js";
 
 export const patience = {
@@ -28,37 +28,13 @@ export class TransferError extends Error {
   }
 }
 
-/** A `fetch` that obeys HTTPS_PROXY, HTTP_PROXY and NO_PROXY, and gives up on a server that falls silent. */
-export async function proxiedFetch(stallMs: number): Promise<typeof fetch> {
-  const undici = await import("undici");
-  const pool = (origin: string | URL, options: object): Dispatcher =>
-    new undici.Pool(origin, { ...options, headersTimeout: stallMs, bodyTimeout: stallMs });
-  // Given a socket's own error, undici would call a proxy that hangs up again and again, for ever.
-  const tunnel = (proxy: URL, options: object): Dispatcher => {
-    const client = pool(proxy, options);
-    const connect = client.connect.bind(client);
-    const fail = (cause: unknown): Promise<never> => Promise.reject(new Error("no tunnel", { cause }));
-    return Object.assign(client, { connect: (to: Dispatcher.ConnectOptions) => connect(to).catch(fail) });
-  };
-  const dispatcher = new undici.Agent({
-    factory(origin, options) {
-      const uri = getProxyForUrl(origin.toString());
-      if (!uri) return pool(origin, options);
-      return new undici.ProxyAgent({ uri, proxyTunnel: false, factory: pool, clientFactory: tunnel });
-    },
-  });
-  // undici's types and Node's describe the same fetch, but each has its own copy of them.
-  const request = undici.fetch as unknown as typeof fetch;
-  return (url, init) => request(url, { ...init, dispatcher } as object);
-}
-
 /** Why a request failed, where fetch itself says only "fetch failed". A proxy's password is left out. */
 export function networkCause(error: unknown, url: string, stallMs: number): string {
   const { cause, code = "" } = error as NodeJS.ErrnoException;
   if (cause) return networkCause(cause, url, stallMs);
   const isStall = /^UND_ERR_(HEADERS|BODY)_TIMEOUT$/.test(code);
   const words = isStall ? `nothing came for ${stallMs / 1000} s` : messageOf(error) || "cannot connect";
-  const proxy = getProxyForUrl(url).replace(/\/\/.*@/, "//");
+  const proxy = proxyFor(url).replace(/\/\/.*@/, "//");
   return proxy ? `${words}, through the proxy ${proxy}, since NO_PROXY does not name this host` : words;
 }
 
@@ -104,7 +80,7 @@ export async function retrying<Result>(
       if (!(error instanceof TransferError)) throw error;
       if (retriesLeft === 0) throw new TransferError(`gave up after ${tries} tries (${error.message})`);
       if (error.retryAfterMs > 10_000)
-        process.stderr.write(`Waiting ${Math.ceil(error.retryAfterMs / 1000)} s, as ${error.message}.\n`);
+        standardError.write(`Waiting ${Math.ceil(error.retryAfterMs / 1000)} s, as ${error.message}.\n`);
       await sleep(error.retryAfterMs);
     },
   });

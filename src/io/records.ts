@@ -1,4 +1,4 @@
-import { stat } from "node:fs/promises";
+import { factsOf } from "../host/files.js";
 import { readBytes } from "./bytes.js";
 import { InputError } from "./errors.js";
 import { type FileRecord, parseJsonRecords, standardJson } from "./json-records.js";
@@ -9,7 +9,7 @@ export async function* readRecords(
   path: string,
   fields: readonly string[],
 ): AsyncGenerator<FileRecord, void> {
-  if ((await stat(path).catch(() => undefined))?.isFIFO())
+  if (factsOf(path)?.kind === "pipe")
     throw new InputError(`${path}: this is a pipe, which can be read only once. Save it as a file.`);
   if (await opensArray(path)) return yield* parseJsonRecords(readBytes(path), path, fields);
   const { text, warnings } = await readText(path);

@@ -1,6 +1,6 @@
 // Checks on what a user's function returned. Users' modules are not type-checked, and JavaScript would add a Promise,
 // null or "1" to a sum without a word. `what` begins the message: "The reward of problem 3".
-import { inspect, types } from "node:util";
+import { inspect, types } from "../host/values.js";
 import { InputError } from "./errors.js";
 
 export type MaybeAsync<F> = F extends (...inputs: infer I) => infer R ? (...inputs: I) => R | Promise<R> : F;

@@ -1,5 +1,5 @@
 // The one answer to "is this the same run?". Whatever stores a run, or resumes one, asks here.
-import { inspect, types } from "node:util";
+import { inspect, types } from "../host/values.js";
 import { sha256 } from "./hash.js";
 
 /**

@@ -1,10 +1,11 @@
-import { readFile, rm } from "node:fs/promises";
-import { join } from "node:path";
+import attempt from "lodash/attempt.js";
 import type { z } from "zod";
+import { readFile, removeFile } from "../host/files.js";
+import { libraryFingerprint } from "../host/package.js";
+import { join } from "../host/paths.js";
 import { InputError } from "./errors.js";
 import { formats } from "./formats.js";
 import { sha256 } from "./hash.js";
-import { libraryFingerprint } from "./package.js";
 import { digestOf, readableJson, survivesJson } from "./run-identity.js";
 import { writeWhole } from "./write.js";
 
@@ -28,8 +29,8 @@ export class RunStore<Result> {
   /** The result as it was saved. A run whose file is missing or damaged has none, and is simply run again. */
   async load(identity: RunIdentity): Promise<Result | undefined> {
     const path = this.pathOf(identity);
-    const text = path && (await readFile(path, "utf8").catch(() => undefined));
-    if (text === undefined) return undefined;
+    const text = path && attempt(() => readFile(path).toString());
+    if (typeof text !== "string") return undefined;
     const { checksum, ...stored } = fieldsOf(text);
     if (Number(stored.version) > formats.run) {
       throw new InputError(
@@ -63,7 +64,7 @@ export class RunStore<Result> {
 
   async remove(identity: RunIdentity): Promise<void> {
     const path = this.pathOf(identity);
-    if (path !== undefined) await rm(path, { force: true });
+    if (path !== undefined) await Promise.resolve(path).then(removeFile);
   }
 
   private pathOf(identity: RunIdentity): string | undefined {

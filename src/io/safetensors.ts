@@ -1,7 +1,8 @@
 // The safetensors format: 8 bytes that give the header's length, a JSON header, and then the tensors' bytes.
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { Buffer } from "buffer";
 import { z } from "zod";
-import { fileError, InputError } from "./errors.js";
+import { factsOf, readInto } from "../host/files.js";
+import { InputError, onFile } from "./errors.js";
 import { parseJson } from "./json-file.js";
 import { validate } from "./validate.js";
 import { writeWhole } from "./write.js";
@@ -45,7 +46,9 @@ export class SafetensorsFile {
   private readonly dataStart: number;
 
   constructor(readonly path: string) {
-    const size = this.withFile((file) => fstatSync(file).size);
+    const size = factsOf(path)?.size ?? 0;
+    // Reading says what is wrong with a path that leads to no file.
+    onFile(path, () => readInto(path, new Uint8Array(1), 0));
     const headerBytes = size < 8 ? Infinity : Number(this.bytes(0, 8).readBigUInt64LE());
     if (headerBytes > Math.min(maxHeaderBytes, size - 8)) throw this.fault("it has no safetensors header");
     const header = parseJson(this.bytes(8, headerBytes).toString(), `${path}: the header is damaged`);
@@ -87,25 +90,13 @@ export class SafetensorsFile {
 
   private bytes(position: number, length: number): Buffer<ArrayBuffer> {
     const bytes = Buffer.from(new ArrayBuffer(4 * Math.ceil(length / 4)), 0, length);
-    this.withFile((file) => {
-      for (let done = 0; done < length;) {
-        const read = readSync(file, bytes, done, Math.min(bytesPerRead, length - done), position + done);
-        if (read === 0) throw this.fault("it ends too soon");
-        done += read;
-      }
-    });
-    return bytes;
-  }
-
-  private withFile<Result>(work: (file: number) => Result): Result {
-    let file: number | undefined;
-    try {
-      return work((file = openSync(this.path, "r")));
-    } catch (error) {
-      throw fileError(this.path, error);
-    } finally {
-      if (file !== undefined) closeSync(file);
+    for (let done = 0; done < length;) {
+      const piece = bytes.subarray(done, done + bytesPerRead);
+      const read = onFile(this.path, () => readInto(this.path, piece, position + done));
+      if (read === 0) throw this.fault("it ends too soon");
+      done += read;
     }
+    return bytes;
   }
 
   private fault(cause: string): InputError {

@@ -1,8 +1,9 @@
-import { isUtf8 } from "node:buffer";
-import { stat } from "node:fs/promises";
-import { setFlagsFromString } from "node:v8";
+import { Buffer } from "buffer";
 import { decode } from "iconv-lite";
 import { chardet } from "jschardet";
+import { factsOf } from "../host/files.js";
+import { collectMoreOften } from "../host/scheduling.js";
+import { isUtf8 } from "../host/values.js";
 import { readBytes } from "./bytes.js";
 import { InputError } from "./errors.js";
 import { limits, requireSize } from "./limits.js";
@@ -12,7 +13,7 @@ export async function readText(
   path: string,
   limit = limits.textBytes,
 ): Promise<{ text: string; warnings: string[] }> {
-  requireSize((await stat(path).catch(() => undefined))?.size ?? 0, limit, path);
+  requireSize(factsOf(path)?.size ?? 0, limit, path);
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of readBytes(path)) {
@@ -20,8 +21,8 @@ export async function readText(
     requireSize((size += chunk.length), limit, path);
     chunks.push(chunk);
   }
-  // V8 otherwise lets garbage pile up to several times what is in use, and a large text alone is a gigabyte.
-  if (size > 1e8) setFlagsFromString("--heap-growing-percent=15");
+  // A large text alone is a gigabyte.
+  if (size > 1e8) collectMoreOften();
   return decodeText(Buffer.concat(chunks.splice(0)), path);
 }
 

@@ -1,6 +1,5 @@
 // Brings a file of known size over the network, and goes on from where a broken connection stopped.
-import { open, stat } from "node:fs/promises";
-import type { ReadableStream } from "node:stream/web";
+import { factsOf, write } from "../host/files.js";
 import { fetchOnce, type Patience, retrying, TransferError } from "./network.js";
 
 export interface Source {
@@ -43,8 +42,8 @@ export async function transfer(
     });
   };
 
-  await reach(await sizeOf(path));
-  while ((await sizeOf(path)) < source.bytes) await retrying(attempt, patience);
+  await reach(sizeOf(path));
+  while (sizeOf(path) < source.bytes) await retrying(attempt, patience);
 }
 
 async function requestRest(
@@ -53,7 +52,7 @@ async function requestRest(
   reach: (size: number) => Promise<void>,
   patience: Patience,
 ): Promise<void> {
-  const offset = await sizeOf(path);
+  const offset = sizeOf(path);
   // A range counts the bytes as they are sent, so they must not be compressed on the way.
   const headers = {
     ...given,
@@ -62,18 +61,15 @@ async function requestRest(
   };
   await fetchOnce(url, { headers }, patience, async (response) => {
     let size = startOf(response, offset);
-    const output = await open(path, size > 0 ? "a" : "w");
-    try {
-      for await (const piece of response.body as ReadableStream<Uint8Array>) {
-        await output.appendFile(piece);
-        await reach((size += piece.length));
-        // A server that sends too much is cut off here, and fails the checksum.
-        if (size > bytes) break;
+    async function* pieces(): AsyncGenerator<Uint8Array> {
+      const reader = response.body!.getReader();
+      // A server that sends too much is cut off here, and fails the checksum.
+      for (let read; size <= bytes && !(read = await reader.read()).done;) {
+        yield read.value;
+        await reach((size += read.value.length));
       }
-      await output.sync();
-    } finally {
-      await output.close();
     }
+    await write(path, pieces(), size > 0 ? "a" : "w");
     if (size < bytes) throw new TransferError(`the reply ended after ${size} of ${bytes} bytes`);
   });
 }
@@ -89,6 +85,6 @@ function startOf({ status, statusText, headers }: Response, offset: number): num
 }
 
 /** 0 for a file that is not there. */
-export async function sizeOf(path: string): Promise<number> {
-  return (await stat(path).catch(() => undefined))?.size ?? 0;
+export function sizeOf(path: string): number {
+  return factsOf(path)?.size ?? 0;
 }

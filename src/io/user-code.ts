@@ -1,5 +1,5 @@
 // Users' code runs in compiled form. This finds, in an error's stack, the lines that they wrote.
-import { SourceMap, type SourceMapPayload } from "node:module";
+import { traceSegment, TraceMap } from "@jridgewell/trace-mapping";
 import { messageOf } from "./errors.js";
 import { sha256 } from "./hash.js";
 
@@ -9,7 +9,7 @@ const sourceMaps = new Map<string, string>();
 /** Gives the name under which to run the script that this source map describes. */
 export function scriptNameFor(sourceMap: string): string {
   // An error from deep in tfjs has more than the usual ten frames above the user's.
-  Error.stackTraceLimit = Math.max(Error.stackTraceLimit, 50);
+  Error.stackTraceLimit = Math.max(Error.stackTraceLimit ?? 0, 50);
   const name = `compiled-${sha256(sourceMap).slice(0, 12)}`;
   sourceMaps.set(name, sourceMap);
   return name;
@@ -23,23 +23,29 @@ export interface UserFrame {
   code?: string;
 }
 
-/** The frames of an error's stack, innermost first, as V8 wrote them. */
+/** The frames of an error's stack, innermost first, as V8 writes them. */
 export function framesOf(error: unknown): string[] {
   const stack: unknown = (error as Error | null)?.stack;
-  return typeof stack === "string" ? stack.split("\n").filter((line) => /^\s+at /.test(line)) : [];
+  const lines = typeof stack === "string" ? stack.split("\n") : [];
+  const frames = lines.filter((line) => /^\s+at /.test(line));
+  if (frames.length > 0) return frames;
+  // Firefox and Safari write "name@script:line:column".
+  return lines.flatMap((line) => {
+    const [, isAsync, name, place] = /^(async\*)?([\w$.]*)\S*@(\S+:\d+:\d+)$/.exec(line) ?? [];
+    return place ? `    at ${isAsync ? "async " : ""}${name || "<anonymous>"} (${place})` : [];
+  });
 }
 
 export function userFrame(frame: string): UserFrame | undefined {
   const [, name, script, line, column] = /at (?:async )?(?:(.+) \()?([\w-]+):(\d+):(\d+)/.exec(frame) ?? [];
   if (!sourceMaps.get(script)) return undefined;
-  const map = JSON.parse(sourceMaps.get(script)!) as SourceMapPayload;
-  const entry = new SourceMap(map).findEntry(Number(line) - 1, Number(column) - 1);
-  if (!("originalLine" in entry) || entry.originalSource.includes("node_modules/")) return undefined;
-  const source = map.sourcesContent?.[map.sources.indexOf(entry.originalSource)];
+  const map = new TraceMap(sourceMaps.get(script)!);
+  const [, source, sourceLine] = traceSegment(map, Number(line) - 1, Number(column) - 1) ?? [];
+  if (source === undefined || map.sources[source]!.includes("node_modules/")) return undefined;
   return {
-    functionName: name?.endsWith("<anonymous>") ? undefined : name,
-    place: `${decodeURIComponent(entry.originalSource)}, line ${entry.originalLine + 1}`,
-    code: source?.split("\n")[entry.originalLine]?.trim(),
+    functionName: /<anonymous>$|\beval$/.test(name) ? undefined : name,
+    place: `${decodeURIComponent(map.sources[source]!)}, line ${sourceLine! + 1}`,
+    code: map.sourcesContent?.[source]?.split("\n")[sourceLine!]?.trim(),
   };
 }
 

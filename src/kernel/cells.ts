@@ -1,10 +1,8 @@
 // Runs cells one after another, and says how each ended.
-import { setImmediate } from "node:timers/promises";
-import { createContext, Script } from "node:vm";
+import { nextTurn, sleep } from "../host/scheduling.js";
 import { Interrupted, interruptible } from "../runtime/interrupt.js";
+import { cellHost, countInterrupt, interrupts, runStoppably } from "./cell-host.js";
 import { type Failure, thrownFailure } from "./failures.js";
-import { recoverFromTermination } from "./library.js";
-import { nodeHost } from "./node-host.js";
 import type { Host } from "./repl/host.js";
 import { type Cell, Repl, type ReplOptions } from "./repl/repl.js";
 
@@ -22,8 +20,6 @@ export interface Outcome {
 
 export class CellRunner {
   readonly repl: Repl;
-  /** As `Host` describes it. */
-  readonly interrupts = new Int32Array(new SharedArrayBuffer(8));
   private readonly host: Host;
   private readonly unsaved = new Map<string, string>();
   /** Covers the library's work since the last interrupt, including any that earlier cells left running. */
@@ -35,7 +31,7 @@ export class CellRunner {
       this.noticeInterrupt();
       throw new Interrupted();
     };
-    this.host = nodeHost({ interrupts: this.interrupts, stop }, this.unsaved);
+    this.host = cellHost(stop, this.unsaved);
     this.repl = new Repl(this.host, options);
   }
 
@@ -58,8 +54,8 @@ export class CellRunner {
       if (running.failure?.ename === "Interrupted") cell?.keep();
       else cell?.discard();
     }
-    // Node reports a rejection that nothing awaits only after this turn of the event loop.
-    await setImmediate();
+    // A rejection that nothing awaits is reported only after this turn of the event loop.
+    await nextTurn();
     this.noticeInterrupt();
     this.running = undefined;
     return running;
@@ -74,8 +70,8 @@ export class CellRunner {
 
   /** Deals with the interrupts that have come since the last call, if any have. */
   noticeInterrupt(): void {
-    if (this.interrupts[1] === this.interrupts[0]) return;
-    this.interrupts[1] = this.interrupts[0];
+    if (interrupts.dealtWith === interrupts.come) return;
+    interrupts.dealtWith = interrupts.come;
     this.stop.abort();
     this.stop = new AbortController();
     // The cell fails even if it catches the interrupt, so that "Run all" goes no further.
@@ -84,33 +80,16 @@ export class CellRunner {
     const giveUp = (): void => {
       if (!running || running !== this.running) return;
       // This stops what the cell has started since, as it may if it caught the interrupt.
-      this.interrupts[1] = Atomics.add(this.interrupts, 0, 1) + 1;
+      interrupts.dealtWith = countInterrupt();
       running.giveUp?.();
     };
-    setTimeout(giveUp, graceMilliseconds).unref();
+    void sleep(graceMilliseconds).then(giveUp);
   }
 
   private async execute(cell: Cell): Promise<void> {
-    const since = this.interrupts[1];
+    const since = interrupts.dealtWith;
     const start = await cell.load();
-    if (this.interrupts[0] !== since) this.host.stop();
-    try {
-      await untilFirstAwait(start);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException | null)?.code !== "ERR_SCRIPT_EXECUTION_INTERRUPTED") throw error;
-      recoverFromTermination();
-      Atomics.add(this.interrupts, 0, 1);
-      process.emit("SIGINT", "SIGINT");
-      this.host.stop();
-    }
+    if (interrupts.come !== since) this.host.stop();
+    await runStoppably(start, this.host);
   }
-}
-
-const context = createContext();
-const startScript = new Script("start()");
-
-/** Here Node answers an interrupt itself, by ending the script, and so can stop even a package's code. */
-function untilFirstAwait(start: () => Promise<void>): Promise<void> {
-  context.start = start;
-  return startScript.runInContext(context, { breakOnSigint: true, displayErrors: false }) as Promise<void>;
 }

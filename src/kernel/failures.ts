@@ -1,7 +1,7 @@
 // What went wrong in a cell, in the form of Jupyter's `error` output.
-import { sep } from "node:path";
-import { inspect, types } from "node:util";
-import { packageRoot } from "../io/package.js";
+import { packageRoot } from "../host/package.js";
+import { sep } from "../host/paths.js";
+import { inspect, types } from "../host/values.js";
 import { framesOf, type UserFrame, userFrame } from "../io/user-code.js";
 import { CompileError } from "./repl/compile-error.js";
 
@@ -34,12 +34,14 @@ function asWritten(message: string): string {
 /** The user's own frames, each with the function of a package that it called. Without any, the packages' frames. */
 function traceOf(error: Error): string[] {
   const frames = framesOf(error).filter(
-    (line) => !/[ (]node:|evalmachine|dist[\\/]kernel[\\/]|runtime[\\/]interrupt/.test(line),
+    (line) => !/[ (]node:|evalmachine|dist[\\/](kernel|host)[\\/]|runtime[\\/]interrupt/.test(line),
   );
   const own = frames.map(userFrame);
   return frames.flatMap((frame, at) => {
     if (own[at]) return describe(own[at]);
-    return own[at + 1] || !own.some(Boolean) ? frame.replace(packageRoot + sep, "") : [];
+    return own[at + 1] || !own.some(Boolean)
+      ? frame.replace(packageRoot + sep, "").replace(/https?:\S*\//, "")
+      : [];
   });
 }
 

@@ -1,7 +1,7 @@
 // The library as cells meet it.
-import { createRequire } from "node:module";
-import { inspect } from "node:util";
 import type * as Tfjs from "@tensorflow/tfjs";
+import { requirePackage } from "../host/code.js";
+import { inspect } from "../host/values.js";
 
 export const libraryName = "agentic-rl-course";
 
@@ -10,10 +10,15 @@ let tfjs: typeof Tfjs | undefined;
 
 /** The library that this kernel belongs to, wherever the notebook is. */
 export function loadLibrary(): unknown {
-  const library = createRequire(__filename)("../index.js") as { tf: typeof Tfjs };
+  const library = requirePackage(libraryName) as { tf: typeof Tfjs };
   tfjs = library.tf;
   Object.assign(tfjs.Tensor.prototype, { [inspect.custom]: describeTensor });
   return library;
+}
+
+/** What cell-globals.ts declares. */
+export function offerGlobals(): void {
+  globalThis.revealSolution = (id) => (loadLibrary() as typeof globalThis).revealSolution(id);
 }
 
 /** A tensor prints as its type, shape and values, where Node would show its internals. */

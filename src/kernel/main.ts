@@ -1,16 +1,18 @@
 // The kernel's process. Jupyter starts it as `node dist/kernel/main.js CONNECTION_FILE`.
 import { StringDecoder } from "node:string_decoder";
 import { isRunning } from "../../bin/lock.js";
-import { Interrupted } from "../runtime/interrupt.js";
+import { receiveDisplays } from "../display/output.js";
+import { sharedCount } from "./cell-host.js";
 import { CellRunner } from "./cells.js";
-import { thrownFailure } from "./failures.js";
-import { loadLibrary } from "./library.js";
+import { offerGlobals } from "./library.js";
 import { KernelServer } from "./server.js";
+import { Session } from "./session.js";
 import { watchForSigint } from "./sigint.js";
 import { jupyter } from "./tslab.js";
 
 const cells = new CellRunner();
-const server = new KernelServer(cells, process.argv[2]);
+const session = new Session(cells);
+const server = new KernelServer(session, process.argv[2]);
 
 function forwardStream(name: "stdout" | "stderr"): void {
   const stream = process[name];
@@ -20,7 +22,7 @@ function forwardStream(name: "stdout" | "stderr"): void {
   stream.isTTY = false;
   stream.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
     const text = typeof chunk === "string" ? chunk : decoder.write(Buffer.from(chunk));
-    if (!server.publish("stream", { name, text })) original(text);
+    if (!session.publish("stream", { name, text })) original(text);
     const done = rest.at(-1);
     if (typeof done === "function") process.nextTick(done);
     return true;
@@ -29,20 +31,8 @@ function forwardStream(name: "stdout" | "stderr"): void {
 
 function forwardDisplay(): void {
   jupyter.lastWriteDisplayData = (content, update) =>
-    server.publish(update ? "update_display_data" : "display_data", content);
-  // The library looks for this function, and so needs no import of the kernel.
-  const display = (data: Record<string, unknown>, options: { id?: string; update?: boolean } = {}): void => {
-    const transient = options.id === undefined ? {} : { display_id: options.id };
-    jupyter.lastWriteDisplayData({ data, metadata: {}, transient }, options.update ?? false);
-  };
-  Reflect.set(globalThis, Symbol.for("agentic-rl-course.display"), display);
-}
-
-/** An error that no cell catches fails the running cell, or else appears under the last one. */
-function reportStray(error: unknown, note: string): void {
-  if (error instanceof Interrupted) return;
-  const failure = thrownFailure(error, note);
-  if (!cells.fail(failure) && !server.publish("error", failure)) console.error(error);
+    session.publish(update ? "update_display_data" : "display_data", content);
+  receiveDisplays((content, update) => jupyter.lastWriteDisplayData(content, update));
 }
 
 /** A Jupyter that was killed cannot shut its kernels down. */
@@ -55,18 +45,16 @@ function exitWithParent(): void {
 }
 
 async function start(): Promise<void> {
-  await watchForSigint(cells.interrupts);
+  await watchForSigint(sharedCount);
   process.on("SIGINT", () => cells.noticeInterrupt());
   await server.init();
   forwardStream("stdout");
   forwardStream("stderr");
   forwardDisplay();
   exitWithParent();
-  globalThis.revealSolution = (id) => (loadLibrary() as typeof globalThis).revealSolution(id);
-  process.on("unhandledRejection", (error) =>
-    reportStray(error, "This came from a promise that nothing awaits. Is an `await` missing?"),
-  );
-  process.on("uncaughtException", (error) => reportStray(error, "This came from a timer or a callback."));
+  offerGlobals();
+  process.on("unhandledRejection", (error) => session.reportStray(error, "promise"));
+  process.on("uncaughtException", (error) => session.reportStray(error, "callback"));
 }
 
 void start();

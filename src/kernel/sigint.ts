@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { runInThisContext } from "node:vm";
 import { isMainThread, parentPort, Worker, workerData } from "node:worker_threads";
 
-/** Each SIGINT adds one to `interrupts[0]` at once. `process` emits it as usual, when the main thread is free. */
-export async function watchForSigint(interrupts: Int32Array): Promise<void> {
+/** Each SIGINT adds one to `count[0]` at once. `process` emits it as usual, when the main thread is free. */
+export async function watchForSigint(count: Int32Array): Promise<void> {
   // These hooks would take the signal from the thread when a cell adds a listener, or let it kill when one is removed.
   for (const event of ["newListener", "removeListener"]) {
     const emitter: NodeJS.EventEmitter = process;
@@ -13,7 +13,7 @@ export async function watchForSigint(interrupts: Int32Array): Promise<void> {
         .off(event, hook)
         .on(event, (name, ...rest: unknown[]) => name === "SIGINT" || hook(name, ...rest));
   }
-  const worker = new Worker(__filename, { workerData: interrupts, execArgv: [] });
+  const worker = new Worker(__filename, { workerData: count, execArgv: [] });
   await once(worker, "message");
   worker.on("message", () => process.emit("SIGINT", "SIGINT")).unref();
 }

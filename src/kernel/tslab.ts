@@ -2,6 +2,7 @@
 // The types here describe the few parts of its interior that the kernel uses.
 import { readFileSync } from "node:fs";
 import Module, { createRequire } from "node:module";
+import type { Question } from "./session.js";
 
 /** A ZeroMQ socket. */
 export interface Socket {
@@ -14,12 +15,6 @@ export interface Message {
   content: unknown;
   createReply(): Message;
   signAndSend(key: string, socket: Socket): void;
-}
-
-/** What Tab or Shift-Tab asks. The cursor's position counts code points. */
-export interface Question {
-  code: string;
-  cursor_pos: number;
 }
 
 interface Handler {

@@ -1,8 +1,8 @@
 // How a cell's value is shown.
-import { inspect } from "node:util";
 import type { DataFrame } from "../display/data-frame.js";
 import type { Figure } from "../display/figures.js";
 import type { Bundle } from "../display/output.js";
+import { inspect } from "../host/values.js";
 import { messageOf } from "../io/errors.js";
 
 const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;

@@ -1,5 +1,6 @@
 // Runs that train adapters of one frozen model at the same time, and share its passes. With a few tokens each, a pass
 // is mostly the reading of the weights, so sixteen runs cost little more than four.
+import { nextTurn } from "../host/scheduling.js";
 import { InputError } from "../io/errors.js";
 import type { Choice, Objective, Policy, Sampler } from "../policies/policy.js";
 import { sampleLogits } from "../policies/sampling.js";
@@ -105,7 +106,7 @@ export class Cohort {
     const waiting = (): number => this.asking.length + this.learning.length;
     for (let quiet = 0; quiet < 3;) {
       const before = waiting();
-      await new Promise((resolve) => setImmediate(resolve));
+      await nextTurn();
       quiet = waiting() === before ? quiet + 1 : 0;
     }
     return waiting() > 0;

@@ -1,5 +1,6 @@
 // How exactly a frozen matrix is multiplied. Everything else is float32 always: sums, attention, LoRA and the optimiser.
 import { z } from "zod";
+import { architecture } from "../host/process.js";
 import { ready } from "../runtime/backend.js";
 import { instructionSet } from "../runtime/kernels/runner.js";
 
@@ -16,5 +17,5 @@ export async function resolvePrecision(choice: PrecisionChoice): Promise<Precisi
   await ready();
   const set = instructionSet();
   if (set === "amx" || set === "avx512-bf16") return "bfloat16";
-  return set === "wasm" || (set && process.arch === "x64") ? "int8" : "float32";
+  return set === "wasm" || (set && architecture === "x64") ? "int8" : "float32";
 }

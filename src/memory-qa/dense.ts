@@ -1,6 +1,6 @@
 // Dense retrieval: memories are ranked by the cosine between their embedding and the question's.
-import { join } from "node:path";
 import { downloadProgress } from "../display/downloads.js";
+import { join } from "../host/paths.js";
 import { InputError } from "../io/errors.js";
 import { sha256 } from "../io/hash.js";
 import { SafetensorsFile, writeSafetensors } from "../io/safetensors.js";

@@ -1,6 +1,6 @@
 // The whole experiment, from a dataset to a folder of results.
-import { resolve } from "node:path";
 import { seedList } from "../ablation/sweep.js";
+import { resolve } from "../host/paths.js";
 import { InputError } from "../io/errors.js";
 import { unexpected } from "../io/returned.js";
 import { warnOfUnknownOptions } from "../io/validate.js";

@@ -1,5 +1,6 @@
 // Chooses where tensors run: native TensorFlow where set-up has built it, and WebAssembly otherwise.
 import * as tf from "@tensorflow/tfjs";
+import { installedAt, keepingErrorHandlers, settings, standardError } from "../host/process.js";
 import { InputError } from "../io/errors.js";
 import { kernelChoice, kernelRunner } from "./kernels/runner.js";
 import { type NativeLoad, registerNativeBackend } from "./native.js";
@@ -17,7 +18,7 @@ export function backendName({ backend, gpu }: Backend): string {
   return gpu ? `${backend}-gpu` : backend;
 }
 
-const forced = process.env.ARL_BACKEND || undefined;
+const forced = settings.ARL_BACKEND || undefined;
 
 /** Whether native TensorFlow loaded, and if not, why. */
 export const native: NativeLoad =
@@ -41,7 +42,7 @@ let chosen: Promise<Backend> | undefined;
 export function ready(): Promise<Backend> {
   return (chosen ??= startBackend().then((backend) => {
     if (!native.loaded && forced === undefined)
-      process.stderr.write(
+      standardError.write(
         `Running on WebAssembly, which is slower, because ${unavailable}. ${native.reason}\n`,
       );
     return backend;
@@ -61,14 +62,12 @@ export async function startBackend(): Promise<Backend> {
 
 /** Its loader adds handlers that rethrow every stray error, which would kill a kernel. They are removed. */
 async function startWasm(): Promise<void> {
-  await import("@tensorflow/tfjs-backend-wasm");
-  const emitter: NodeJS.EventEmitter = process;
-  const events = ["uncaughtException", "unhandledRejection"];
-  const earlier = new Set(events.flatMap((event) => emitter.listeners(event)));
-  if (!(await tf.setBackend("wasm"))) throw new Error("The WebAssembly backend did not start.");
-  for (const event of events) {
-    for (const listener of emitter.listeners(event))
-      if (!earlier.has(listener)) emitter.off(event, listener as () => void);
-  }
+  const { setWasmPaths } = await import("@tensorflow/tfjs-backend-wasm");
+  const served = installedAt("@tensorflow/tfjs-backend-wasm/dist/");
+  if (served) setWasmPaths(served);
+  // The course's kernels share its memory, and are built for one thread.
+  tf.env().set("WASM_HAS_MULTITHREAD_SUPPORT", false);
+  if (!(await keepingErrorHandlers(() => tf.setBackend("wasm"))))
+    throw new Error("The WebAssembly backend did not start.");
   if (kernelChoice !== "0" && !kernelRunner()) await registerWasmKernels();
 }

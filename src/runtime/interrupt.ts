@@ -1,5 +1,4 @@
-import { AsyncLocalStorage } from "node:async_hooks";
-import { setImmediate } from "node:timers/promises";
+import { currentSignal, nextTurn, withSignal } from "../host/scheduling.js";
 
 /** Thrown out of long work when the user interrupts it. */
 export class Interrupted extends Error {
@@ -10,18 +9,17 @@ export class Interrupted extends Error {
   }
 }
 
-const signals = new AsyncLocalStorage<AbortSignal>();
-
 /**
  * Runs `work` so that it, and whatever it starts, stops at its next `yieldToEventLoop` once `signal` is
  * aborted. The signal follows the work, so work that starts later is not affected by it.
  */
 export function interruptible<T>(signal: AbortSignal, work: () => T): T {
-  return signals.run(signal, work);
+  return withSignal(signal, work);
 }
 
 /** Long work awaits this often. It lets output and signals through, and throws after an interrupt. */
 export async function yieldToEventLoop(): Promise<void> {
-  await setImmediate();
-  if (signals.getStore()?.aborted) throw new Interrupted();
+  const signal = currentSignal();
+  await nextTurn();
+  if (signal?.aborted) throw new Interrupted();
 }

@@ -1,8 +1,8 @@
 // What set-up and the loader of native TensorFlow agree on. It imports no tfjs, so that set-up starts quickly.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { packageRoot } from "../host/package.js";
 import { sha256 } from "../io/hash.js";
-import { packageRoot } from "../io/package.js";
 import { stateFolder } from "./state.js";
 
 /** The package finds tfjs under this global key, so that it extends our copy and never loads another. */

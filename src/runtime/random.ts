@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
 import { xoroshiro128plusFromState } from "pure-rand/generator/xoroshiro128plus";
 import type { RandomGenerator } from "pure-rand/types/RandomGenerator";
+import { hasher } from "../host/hashes.js";
 import { isThenable } from "../io/returned.js";
 
 /** A seeded source of random draws. The same seed gives the same draws on every machine and backend. */
@@ -12,8 +12,9 @@ export class Random {
   constructor(seed: number | string) {
     this.seed = String(seed);
     // Hashing makes neighbouring seeds, such as 1 and 2, give unrelated streams.
-    const digest = createHash("sha256").update(this.seed).digest();
-    this.generator = xoroshiro128plusFromState([0, 4, 8, 12].map((offset) => digest.readInt32LE(offset)));
+    const { buffer, byteOffset } = hasher("sha256").update(this.seed).digest();
+    const digest = new DataView(buffer, byteOffset);
+    this.generator = xoroshiro128plusFromState([0, 4, 8, 12].map((offset) => digest.getInt32(offset, true)));
   }
 
   /** An independent stream that depends on the seed and the labels alone, not on what has been drawn. */

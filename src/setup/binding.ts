@@ -12,8 +12,8 @@ import {
 import { availableParallelism } from "node:os";
 import { dirname, join, relative } from "node:path";
 import mapValues from "lodash/mapValues.js";
+import { packageRoot } from "../host/package.js";
 import { InputError } from "../io/errors.js";
-import { packageRoot } from "../io/package.js";
 import { writeWhole } from "../io/write.js";
 import { inParallel } from "../runtime/collections.js";
 import { nativePaths, nativeSourcesDigest, sharedTfjsKey } from "../runtime/native-files.js";

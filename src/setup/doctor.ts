@@ -1,7 +1,7 @@
 // What is in use on this machine, and how to mend what is not.
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { packageRoot } from "../io/package.js";
+import { packageRoot } from "../host/package.js";
 import { hasBenchmarkFiles } from "../memory-qa/benchmarks/files.js";
 import { type Backend, native, startBackend, tf } from "../runtime/backend.js";
 import { isClone, stateFolder } from "../runtime/state.js";

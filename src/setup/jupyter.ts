@@ -1,9 +1,9 @@
 // Installs Jupyter, and gives it settings and a kernel of its own, apart from the user's.
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { packageRoot } from "../host/package.js";
 import { InputError, messageOf } from "../io/errors.js";
 import { sha256 } from "../io/hash.js";
-import { packageRoot } from "../io/package.js";
 import { writeWhole } from "../io/write.js";
 import { kernelSpec } from "../kernel/identity.js";
 import { stateFolder } from "../runtime/state.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { writeWhole } from "../io/write.js";
 import { type Jupyter, writeJson } from "./jupyter.js";
 
-const name = "agentic-rl-course";
+export const labExtensionName = "agentic-rl-course";
 
 /** Inverting lightness and keeping hue turns a figure dark, whether it is interactive or a live plot's frame. */
 const style = `
@@ -12,7 +12,7 @@ const style = `
     filter: invert(0.933) hue-rotate(180deg);
   }`;
 
-const script = `{
+export const labExtensionScript = `{
   document.head.append(Object.assign(document.createElement("style"), { textContent: ${JSON.stringify(style)} }));
 
   // Run All goes to the last cell. This goes to the first live plot, unless the reader has moved since.
@@ -35,7 +35,7 @@ const script = `{
   }
 
   const plugin = {
-    id: "${name}:live-plots",
+    id: "${labExtensionName}:live-plots",
     autoStart: true,
     activate({ commands, shell }) {
       commands.commandExecuted.connect((_, { id }) => {
@@ -44,7 +44,7 @@ const script = `{
       });
     },
   };
-  (window._JUPYTERLAB ??= {})["${name}"] = {
+  (window._JUPYTERLAB ??= {})["${labExtensionName}"] = {
     init() {},
     get: async () => () => ({ __esModule: true, default: [plugin] }),
   };
@@ -52,10 +52,10 @@ const script = `{
 `;
 
 export async function addLabExtension({ dataFolder }: Jupyter): Promise<void> {
-  const folder = join(dataFolder, "labextensions", name);
-  await writeWhole(join(folder, "extension.js"), script);
+  const folder = join(dataFolder, "labextensions", labExtensionName);
+  await writeWhole(join(folder, "extension.js"), labExtensionScript);
   await writeJson(join(folder, "package.json"), {
-    name,
+    name: labExtensionName,
     version: "1.0.0",
     jupyterlab: { extension: true, _build: { load: "extension.js", extension: "./extension" } },
   });

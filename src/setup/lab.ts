@@ -4,10 +4,11 @@ import { once } from "node:events";
 import { join, resolve } from "node:path";
 import { InputError } from "../io/errors.js";
 import { kernelSpec } from "../kernel/identity.js";
+import { describeChanges } from "./editions.js";
 import { configureJupyter, type Jupyter, quickStart, runPython, writeJson } from "./jupyter.js";
 import { addLabExtension } from "./lab-extension.js";
 import { deferPlotly } from "./lazy-plotly.js";
-import { copiesOf, defaultWorkspace, describeChanges, fillWorkspace } from "./workspace.js";
+import { copiesOf, defaultWorkspace, fillWorkspace } from "./workspace.js";
 
 export interface LabOptions {
   /** Whether to open the user's browser. */
@@ -62,7 +63,7 @@ deadline.start()
 
 /** Each costs time at the start. The kernel has no debugger or language server, and only the notebook build uses jupytext. */
 const unusedServerExtensions = ["jupyter_lsp", "jupyterlab_jupytext"];
-const unusedExtensions = [
+export const unusedExtensions = [
   ...[
     "debugger",
     "extensionmanager",

@@ -9,24 +9,29 @@ import { writeWhole } from "../io/write.js";
 import { type Jupyter, writeJson } from "./jupyter.js";
 
 const name = "jupyterlab-plotly";
+export { name as plotlyExtensionName };
 /** In pixels. Any wider, and a curve looks flat. */
 const widest = 1000;
 const manifestSchema = z.looseObject({
   jupyterlab: z.object({ _build: z.object({ load: z.string(), mimeExtension: z.string() }) }),
 });
 
-/** A container of webpack's module federation, which is how JupyterLab takes its extensions. */
-const standIn = (original: string): string => `{
-  const containers = (window._JUPYTERLAB ??= {});
-  const address = new URL(${JSON.stringify(original)}, document.currentScript.src);
-  let shared, loading;
-  async function load(module) {
+/** Loads the original's script, which takes the stand-in's place, and gives its renderer's factory. */
+const loadOriginal = (original: string): string => `async (module) => {
+    const src = new URL(${JSON.stringify(original)}, here);
     await new Promise((onload, onerror) =>
-      document.head.append(Object.assign(document.createElement("script"), { src: address, onload, onerror })),
+      document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror })),
     );
     await containers["${name}"].init(shared);
     return (await containers["${name}"].get(module))().rendererFactory;
-  }
+  }`;
+
+/** A container of webpack's module federation, which is how JupyterLab takes its extensions. `load` is a function's source. */
+export const plotlyStandIn = (load: string): string => `{
+  const containers = (window._JUPYTERLAB ??= {});
+  const here = document.currentScript.src;
+  let shared, loading;
+  const load = ${load};
   // Titles and labels are laid out for a least width, so in a narrower cell the whole figure is scaled down.
   function fit(holder, figure, { width, height }) {
     const room = holder.clientWidth;
@@ -74,7 +79,7 @@ export async function deferPlotly({ python, dataFolder }: Jupyter): Promise<void
   const manifest = readJson(manifestSchema, original);
   const { _build } = manifest.jupyterlab;
   const folder = join(dataFolder, "labextensions", name);
-  await writeWhole(join(folder, "lazy.js"), standIn(_build.load));
+  await writeWhole(join(folder, "lazy.js"), plotlyStandIn(loadOriginal(_build.load)));
   await writeJson(join(folder, "package.json"), {
     ...manifest,
     jupyterlab: { _build: { ..._build, load: "lazy.js" } },

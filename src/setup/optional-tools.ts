@@ -8,7 +8,7 @@ import { explainFailure, perform } from "./steps.js";
 import { mathjax, nbgraderPackages, peerPackages, sitePackages } from "./versions.js";
 
 export interface SiteTools {
-  /** The Python that has Sphinx. */
+  /** The Python that has Sphinx and JupyterLite. */
   python: string;
   /** The folder of MathJax's npm package. */
   mathjax: string;
@@ -16,7 +16,7 @@ export interface SiteTools {
 
 export function installSiteTools(): Promise<SiteTools> {
   return installing("The site's tools", async (home) => {
-    const python = await installPython("Sphinx", join(home, "sphinx"), sitePackages);
+    const python = await installPython("Sphinx and JupyterLite", join(home, "sphinx"), sitePackages);
     const folder = join(home, "mathjax");
     const title = "Fetching MathJax";
     await perform({ title, folder, inputs: mathjax, fill: (run) => unpack(run, mathjax, folder) });

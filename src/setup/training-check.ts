@@ -1,8 +1,8 @@
 // One GRPO update of a small transformer with LoRA, on the backend in use, set against stored values.
 import { join } from "node:path";
 import { z } from "zod";
+import { packageRoot } from "../host/package.js";
 import { readJson } from "../io/json-file.js";
-import { packageRoot } from "../io/package.js";
 import { Adapter } from "../lm/lora.js";
 import { LanguagePolicy } from "../lm/policy.js";
 import { tinyTransformer } from "../lm/tiny.js";

@@ -39,7 +39,13 @@ export const protobuf: NpmPin = {
 };
 
 /** What `arl site` publishes with. Sphinx 8.1 and MyST-Parser 4 are the last that run on Python 3.10. */
-export const sitePackages = ["sphinx==8.1.3", "myst-parser==4.0.1", "myst-nb==1.3.0", "furo==2025.12.19"];
+export const sitePackages = [
+  "sphinx==8.1.3",
+  "myst-parser==4.0.1",
+  "myst-nb==1.3.0",
+  "furo==2025.12.19",
+  "jupyterlite-core==0.8.8",
+];
 
 /** What the classroom commands need. */
 export const nbgraderPackages = ["nbgrader==0.9.6", "jupyterlab==4.6.4", "jupytext==1.19.1"];

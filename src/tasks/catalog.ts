@@ -1,7 +1,8 @@
 // The tasks that a sweep can name. Their defaults were not tuned for each recipe, so a close contest needs a grid of rates.
-import { join } from "node:path";
 import { z } from "zod";
 import type { Catalog, Task, Trial, TrialContext } from "../ablation/task.js";
+import { packageRoot } from "../host/package.js";
+import { join } from "../host/paths.js";
 import { bandit } from "../toys/bandit.js";
 import { cartPole } from "../toys/cartpole.js";
 import { chains, chainsSchema } from "../toys/chains.js";
@@ -23,7 +24,6 @@ import { toolChoice, toolChoiceSchema } from "../toys/tool-choice.js";
 import { workflow, workflowSchema } from "../toys/workflow.js";
 import { zoom, zoomSchema } from "../toys/zoom.js";
 import { fraction } from "../io/numbers.js";
-import { packageRoot } from "../io/package.js";
 import { LanguagePolicy } from "../lm/policy.js";
 import { MlpPolicy } from "../policies/mlp.js";
 import { NoisyRatioTable } from "../policies/noisy-ratios.js";

@@ -1,7 +1,7 @@
-import { join } from "node:path";
 import { z } from "zod";
 import { seedList } from "../ablation/sweep.js";
 import type { AgentTask } from "../agents/task.js";
+import { join } from "../host/paths.js";
 import { count } from "../io/numbers.js";
 import { validateOptions } from "../io/validate.js";
 import { runTraining } from "./agent/engine.js";

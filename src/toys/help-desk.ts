@@ -1,6 +1,6 @@
 // A customer wants an order cancelled. The rule is that only a pending order may be, and the tool does not enforce it.
 //   please cancel   which   [order 2]   check 2   [pending]   cancel 2   [ok]   done <end>
-import { isDeepStrictEqual } from "node:util";
+import { isDeepStrictEqual } from "../host/values.js";
 import { WordTokenizer } from "../lm/tiny.js";
 import type { Random } from "../runtime/random.js";
 import { dialogueEnvironment } from "../envs/dialogue.js";

@@ -1,11 +1,11 @@
 // The tiny transformer's stored starting points, which stand in for a pretrained model.
-import { join } from "node:path";
 import type { Environment } from "../envs/environment.js";
+import { packageRoot } from "../host/package.js";
+import { join } from "../host/paths.js";
 import { carelessClerk, helpDesk, helpDeskTokenizer } from "./help-desk.js";
 import { lazyResearcher, searchTask, searchTokenizer } from "./search.js";
 import { sumProblem, sumsTokenizer } from "./sums.js";
 import { InputError } from "../io/errors.js";
-import { packageRoot } from "../io/package.js";
 import { LanguagePolicy, type Tokens } from "../lm/policy.js";
 import { loadTiny, tinyTransformer, type TinyTransformer, type WordTokenizer } from "../lm/tiny.js";
 import { scriptedPolicy } from "../policies/scripted.js";

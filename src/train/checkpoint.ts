@@ -1,6 +1,6 @@
 // A run in progress, as one safetensors file: the weights, the optimiser's moments, and the rest as metadata.
-import { existsSync } from "node:fs";
 import { z } from "zod";
+import { exists } from "../host/files.js";
 import { InputError } from "../io/errors.js";
 import { formats } from "../io/formats.js";
 import { sha256 } from "../io/hash.js";
@@ -79,7 +79,7 @@ export class Checkpoint<Observation> {
   /** Puts the learner back as it was saved, and returns the history until then. */
   restore(): UpdateRecord[] | undefined {
     const { path } = this.options;
-    if (!existsSync(path)) return undefined;
+    if (!exists(path)) return undefined;
     const file = openIntact(path);
     const { state } = file.metadata;
     const [settings, functions] = (["run", "functions"] as const).map((part) => {

@@ -26,7 +26,6 @@ mathjax_path = "mathjax/es5/tex-chtml-full.js"
 mathjax3_config = {"options": {"enableMenu": False}}
 
 html_theme = "furo"
-html_theme_options = {"announcement": "To run these chapters: <code>npm start</code>"}
 templates_path = ["templates"]
 html_static_path = ["static"]
 html_css_files = ["course.css"]
@@ -76,6 +75,16 @@ def add_to_search(app, document, page):
         )
 
 
+def add_run_link(app, page, template, context, document):
+    """Each page leads to its own notebook, in the JupyterLite that lies beside the pages."""
+    notebook = page if document is not None and page != "index" else "course-map"
+    what = "this page" if notebook == page else "the course"
+    context["theme_announcement"] = (
+        f'<a class="run" href="lab/lab/index.html?path={notebook}.ipynb">Run {what} in your browser</a>'
+        '<span class="installed">, or install it: <code>npm start</code></span>'
+    )
+
+
 def write_search(app, error):
     """A script, since a page that was opened as a file may not read other files. Sphinx's own search is emptied."""
     if error is None:
@@ -90,5 +99,6 @@ sections = []
 
 def setup(app):
     app.connect("doctree-resolved", add_to_search)
+    app.connect("html-page-context", add_run_link)
     app.connect("build-finished", write_search)
     app.connect("doctree-read", keep_formulas_as_written)

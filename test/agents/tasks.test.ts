@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { requireAgentTask } from "../../src/agents/task.js";
 import { agentTasks, Random, range, runJavaScript } from "../../src/index.js";
-import { packageRoot } from "../../src/io/package.js";
+import { packageRoot } from "../../src/host/package.js";
 
 const draws = (make, count = 200) => range(count).map((number) => make(new Random(count).stream(number)));
 

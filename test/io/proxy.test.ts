@@ -10,7 +10,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { promisify } from "node:util";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { packageRoot } from "../../src/io/package.js";
+import { packageRoot } from "../../src/host/package.js";
 import { modelFiles } from "../../src/lm/files/hub.js";
 import { download } from "../../src/memory-qa/benchmarks/download.js";
 import { answerJudge } from "../../src/memory-qa/judge.js";

@@ -13,7 +13,7 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { packageRoot } from "../../src/io/package.js";
+import { packageRoot } from "../../src/host/package.js";
 import { native, ready, tf } from "../../src/runtime/backend.js";
 import { nativePaths } from "../../src/runtime/native-files.js";
 import { stateFolder } from "../../src/runtime/state.js";

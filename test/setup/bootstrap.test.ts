@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { packageRoot } from "../../src/io/package.js";
+import { packageRoot } from "../../src/host/package.js";
 
 let clone;
 const write = (file, text, options = {}) => writeFileSync(join(clone, file), text, options);

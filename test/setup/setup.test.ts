@@ -13,7 +13,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { InputError } from "../../src/io/errors.js";
-import { packageRoot } from "../../src/io/package.js";
+import { packageRoot } from "../../src/host/package.js";
 import { setUpNativeBackend } from "../../src/setup/binding.js";
 import { install } from "../../src/setup/installers.js";
 import { libtensorflowStep, tensorflowPackage, wantsCuda } from "../../src/setup/libtensorflow.js";

@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { describeChanges, fillWorkspace } from "../../src/setup/workspace.js";
+import { describeChanges } from "../../src/setup/editions.js";
+import { fillWorkspace } from "../../src/setup/workspace.js";
 import { contentsOf, scratchFolder } from "../fixtures/files.js";
 
 function save(folder, name, { text = "Old text", answer = "stub", outputs = [] } = {}) {

@@ -16,7 +16,7 @@ import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { readResults, ready } from "../../src/index.js";
-import { packageRoot } from "../../src/io/package.js";
+import { packageRoot } from "../../src/host/package.js";
 import { stateFolder } from "../../src/runtime/state.js";
 import { configureJupyter, jupyterPython } from "../../src/setup/jupyter.js";
 

@@ -14,7 +14,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { solutionOf } from "../../src/course/notebook/solutions.js";
-import { packageRoot } from "../../src/io/package.js";
+import { packageRoot } from "../../src/host/package.js";
 import { nativePaths } from "../../src/runtime/native-files.js";
 import { browserPath, expectBrowserFor, launchBrowser } from "../fixtures/browser.js";
 

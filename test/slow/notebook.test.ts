@@ -9,7 +9,7 @@ import { checkOutputs } from "../../src/course/notebook/execute.js";
 import { orphanedNotebooks, selectMasters } from "../../src/course/notebook/masters.js";
 import { withoutSolution } from "../../src/course/notebook/regions.js";
 import { solutionOf } from "../../src/course/notebook/solutions.js";
-import { packageRoot } from "../../src/io/package.js";
+import { packageRoot } from "../../src/host/package.js";
 import { configureJupyter } from "../../src/setup/jupyter.js";
 
 const answer = (id) => `nbgrader={"grade_id":"${id}","solution":true,"grade":false,"schema_version":3}`;

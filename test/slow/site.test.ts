@@ -9,7 +9,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { listMasters } from "../../src/course/notebook/masters.js";
-import { packageRoot } from "../../src/io/package.js";
+import { packageRoot } from "../../src/host/package.js";
 import { masters } from "../course/masters.js";
 import { browserPath, expectBrowserFor, launchBrowser } from "../fixtures/browser.js";
 

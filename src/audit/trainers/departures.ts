@@ -1,5 +1,5 @@
 // Which named recipe is another one nearest to, and where do the two differ?
-import { isDeepStrictEqual } from "node:util";
+import { isDeepStrictEqual } from "../../host/values.js";
 import { isObject } from "../../io/json-records.js";
 import type { Recipe } from "../../rl/recipe.js";
 import { type RecipeName, recipes } from "../../rl/recipes.js";

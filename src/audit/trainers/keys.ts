@@ -1,11 +1,11 @@
 // Finds a trainer's settings where other tools put them, and says which of the rest it would not know.
-import { join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import once from "lodash/once.js";
 import { z } from "zod";
+import { packageRoot } from "../../host/package.js";
+import { join } from "../../host/paths.js";
+import { isDeepStrictEqual } from "../../host/values.js";
 import { InputError } from "../../io/errors.js";
 import { readJson } from "../../io/json-file.js";
-import { packageRoot } from "../../io/package.js";
 import { listOf } from "../../io/words.js";
 
 export type Trainer = "trl-grpo" | "trl-rloo" | "verl";

@@ -2,6 +2,7 @@
 
 import { html, noMath, withCode } from "../../display/markup.js";
 import { display } from "../../display/output.js";
+import { settings } from "../../host/process.js";
 import { InputError } from "../../io/errors.js";
 import { exerciseById } from "../exercises/index.js";
 import { judge, type Verdict } from "./judge.js";
@@ -26,7 +27,7 @@ export async function check(exerciseId: string, answer: Answer): Promise<void> {
     );
   const { status, summary, mistake, example } = await judge(exercise, answer);
   const text = showNotice(looks[status], summary, mistake, example);
-  const isStrict = process.env.ARL_CHECKS === "strict" || process.env.NBGRADER_EXECUTION !== undefined;
+  const isStrict = settings.ARL_CHECKS === "strict" || settings.NBGRADER_EXECUTION !== undefined;
   if (status !== "pass" && isStrict) throw new Error(`${exerciseId}: ${text}`);
 }
 
@@ -42,7 +43,7 @@ export function claim(statement: string, holds: boolean): void {
     ? { ...looks.pass, heading: "✓ Held in this run:" }
     : { ...looks.fail, heading: "✗ Did not hold in this run:" };
   const text = showNotice(look, statement);
-  if (!holds && process.env.ARL_CLAIMS === "strict") throw new Error(text);
+  if (!holds && settings.ARL_CLAIMS === "strict") throw new Error(text);
 }
 
 /** Shows how a trainer did on a probe environment. Under ARL_CLAIMS=strict, a fault throws. */
@@ -51,7 +52,7 @@ export function showProbe(skill: string, fault?: string): void {
     ? { ...looks.fail, heading: "✗ Probe failed." }
     : { ...looks.pass, heading: "✓ Probe passed." };
   const text = showNotice(look, skill, fault);
-  if (fault && process.env.ARL_CLAIMS === "strict") throw new Error(text);
+  if (fault && settings.ARL_CLAIMS === "strict") throw new Error(text);
 }
 
 /** Shows a line with a coloured edge and what follows it, and returns the same as plain text. */

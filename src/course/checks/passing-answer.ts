@@ -1,5 +1,6 @@
 // Lets a chapter's experiment run the learner's own function.
 import { display } from "../../display/output.js";
+import { settings } from "../../host/process.js";
 import { unexpected } from "../../io/returned.js";
 import { exerciseById } from "../exercises/index.js";
 import { judge } from "./judge.js";
@@ -24,7 +25,7 @@ export async function passingAnswer<Written extends (...inputs: never[]) => unkn
     fail: `This runs the course's solution, since your ${written.name}() is not right yet.`,
     "not attempted": `This runs the course's solution, until your ${written.name}() is right.`,
   }[status];
-  if (status !== "pass" && process.env.ARL_CHECKS === "strict") throw new Error(notice);
+  if (status !== "pass" && settings.ARL_CHECKS === "strict") throw new Error(notice);
   display({ "text/plain": notice });
   return status === "pass"
     ? { answer: written, whose: "your code" }

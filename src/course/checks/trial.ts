@@ -1,7 +1,7 @@
 // Calls one answer on one input, and records whatever happens.
 
-import { format, types } from "node:util";
-import { createContext, Script } from "node:vm";
+import { isTimeout, withTimeLimit } from "../../host/scheduling.js";
+import { format, types } from "../../host/values.js";
 import { placeOf } from "../../io/user-code.js";
 import { tf } from "../../runtime/backend.js";
 import { Random } from "../../runtime/random.js";
@@ -47,6 +47,7 @@ export function runTrial(
     const call = (): unknown =>
       exercise.observe ? exercise.observe(callable, ...inputs) : callable(...inputs);
     try {
+      // An endless loop would otherwise cost the learner their kernel.
       const result = timeLimitMs === undefined ? call() : withTimeLimit(call, timeLimitMs);
       // A promise is reported as the wrong type. Its rejection must not also bring the kernel down.
       if (types.isPromise(result)) result.catch(() => undefined);
@@ -54,7 +55,7 @@ export function runTrial(
     } catch (error) {
       trial.error = types.isNativeError(error) ? error.message : String(error);
       trial.place = placeOf(error);
-      trial.timedOut = (error as { code?: string } | null)?.code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
+      trial.timedOut = isTimeout(error);
     }
     trial.changed = exercise.parameters.find((_, at) =>
       difference(snapshot(inputs[at]), trial.inputs[at], 0, ""),
@@ -76,13 +77,4 @@ function openTensorScope(): () => void {
     Object.assign(engine.state, { kernelDepth, gradientDepth });
     while (engine.state.scopeStack.length > scopes) engine.endScope();
   };
-}
-
-const context = createContext();
-const callScript = new Script("call()");
-
-/** Stops an endless loop, which would otherwise cost the learner their kernel. */
-function withTimeLimit(call: () => unknown, timeout: number): unknown {
-  context.call = call;
-  return callScript.runInContext(context, { timeout });
 }

@@ -1,7 +1,7 @@
 // Copies, compares and prints whatever an answer takes and returns. Objects made in a cell have prototypes
 // of their own, so nothing here relies on `instanceof` for the built-in types.
 
-import { inspect, types } from "node:util";
+import { inspect, types } from "../../host/values.js";
 import { tf } from "../../runtime/backend.js";
 
 /** The contents of a tensor, which outlive it. */

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { ZipFile } from "yazl";
-import { packageRoot } from "../../io/package.js";
+import { packageRoot } from "../../host/package.js";
 import { inScratchFolder, writeWhole } from "../../io/write.js";
 import { pack } from "../../setup/npm.js";
 import { run } from "../../io/programs.js";

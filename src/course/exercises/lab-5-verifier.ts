@@ -1,5 +1,5 @@
 // The checks of lab 5.
-import { runInNewContext } from "node:vm";
+import { evaluateScript } from "../../host/code.js";
 import { messageOf } from "../../io/errors.js";
 import { range } from "../../runtime/collections.js";
 import { Random } from "../../runtime/random.js";
@@ -64,7 +64,7 @@ const program = definePiece({
     // No model wrote these expressions, so they need no sandbox.
     const code = programFor(expression, inputs);
     try {
-      return { valueOfTheProgram: runInNewContext(code) as unknown };
+      return { valueOfTheProgram: evaluateScript(code) };
     } catch (error) {
       return { theProgramThrew: messageOf(error) };
     }

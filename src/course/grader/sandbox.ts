@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { packageRoot } from "../../io/package.js";
+import { packageRoot } from "../../host/package.js";
 import { isClone, stateFolder } from "../../runtime/state.js";
 import { findProgram } from "../../io/programs.js";
 

@@ -1,6 +1,4 @@
 // A lab's experiment on SmolLM2. It shows a stored run at once, and trains live when asked.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { z } from "zod";
 import { linePlot, type LinePlotOptions } from "../../display/figures.js";
 import { showPlot } from "../../display/plot.js";
@@ -8,9 +6,12 @@ import { progressBar } from "../../display/progress.js";
 import { showTable } from "../../display/table.js";
 import { transcriptSchema } from "../../display/transcript.js";
 import { displayTranscripts } from "../../display/transcript-view.js";
+import { exists } from "../../host/files.js";
+import { packageRoot } from "../../host/package.js";
+import { join } from "../../host/paths.js";
+import { settings } from "../../host/process.js";
 import { InputError } from "../../io/errors.js";
 import { readJson } from "../../io/json-file.js";
-import { packageRoot } from "../../io/package.js";
 import { validate } from "../../io/validate.js";
 import { writeWhole } from "../../io/write.js";
 import { Adapter } from "../../lm/lora.js";
@@ -78,10 +79,10 @@ export async function pretrainedExperiment(
     experiment,
     "pretrainedExperiment",
   );
-  const mode = process.env.ARL_PRETRAINED;
+  const mode = settings.ARL_PRETRAINED;
   const file = join(storedRunFolder, `${name}.json`);
-  if (!existsSync(file) && mode !== "record") throw new InputError(`There is no stored run "${name}".`);
-  const seeds = existsSync(file) ? readJson(storedSchema, file).seeds : [];
+  if (!exists(file) && mode !== "record") throw new InputError(`There is no stored run "${name}".`);
+  const seeds = exists(file) ? readJson(storedSchema, file).seeds : [];
   if (mode === "small") await runSeed(experiment, 0, 1, shownProblems);
   if (mode === "record") {
     seeds.push(await runSeed(experiment, seeds.length, updates, heldOut));

@@ -1,8 +1,8 @@
 // A learner's answers from an earlier lab, taken from the notebook that they saved.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { z } from "zod";
 import { runSource } from "../../ablation/modules.js";
+import { exists } from "../../host/files.js";
+import { join } from "../../host/paths.js";
 import { readJson } from "../../io/json-file.js";
 import { copiesOf } from "../../setup/workspace.js";
 import { type Statement, statementsOf } from "../grader/statements.js";
@@ -20,7 +20,7 @@ const savedNotebook = z.object({
 
 /** The function of this name in each saved edition of a notebook, newest first. Only the statements that it needs are run. */
 export function savedAnswers(notebook: string, name: string, folder: string): (() => Promise<unknown>)[] {
-  const files = copiesOf(`${notebook}.ipynb`, folder).all.filter((file) => existsSync(join(folder, file)));
+  const files = copiesOf(`${notebook}.ipynb`, folder).all.filter((file) => exists(join(folder, file)));
   return files.reverse().map((file) => async () => {
     const statements = readJson(savedNotebook, join(folder, file))
       .cells.filter(

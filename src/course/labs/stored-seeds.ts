@@ -1,8 +1,8 @@
 // Lets a chapter show what a lab's stored run of SmolLM2 learned, without training again.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { z } from "zod";
 import type { Transcript } from "../../display/transcript.js";
+import { exists } from "../../host/files.js";
+import { join } from "../../host/paths.js";
 import { InputError } from "../../io/errors.js";
 import { readJson } from "../../io/json-file.js";
 import { storedRunFolder, testSchema } from "./pretrained.js";
@@ -18,6 +18,6 @@ const runSchema = z.object({ seeds: z.array(z.object({ before: testSchema, after
 /** The held-out tests, before and after training, of a lab's stored run such as "lab-5-shown-test". */
 export function storedLabSeeds(name: string): StoredSeed[] {
   const file = join(storedRunFolder, `${name}.json`);
-  if (!existsSync(file)) throw new InputError(`There is no stored run "${name}".`);
+  if (!exists(file)) throw new InputError(`There is no stored run "${name}".`);
   return readJson(runSchema, file).seeds;
 }

@@ -2,8 +2,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join, sep } from "node:path";
+import { packageRoot } from "../../host/package.js";
 import { InputError } from "../../io/errors.js";
-import { packageRoot } from "../../io/package.js";
 import { inScratchFolder } from "../../io/write.js";
 import { type Jupyter, runPython } from "../../setup/jupyter.js";
 import { type Cell, describeCell, type Notebook, parseNotebook, serializeNotebook } from "./format.js";

@@ -1,8 +1,8 @@
 // Where the masters are, and which notebook each becomes.
-import { existsSync, readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { exists, listFolder } from "../../host/files.js";
+import { packageRoot } from "../../host/package.js";
+import { basename, join } from "../../host/paths.js";
 import { InputError } from "../../io/errors.js";
-import { packageRoot } from "../../io/package.js";
 
 export interface Master {
   /** "07-grpo", or "course-map". */
@@ -14,7 +14,7 @@ export interface Master {
 /** The course map, and the pages that it leads to. Their masters are in syllabus/ itself. */
 export const mapPages = ["course-map", "study-plans", "reading-records", "notation", "glossary"] as const;
 
-const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
+const namesIn = (folder: string): string[] => (exists(folder) ? listFolder(folder) : []);
 
 /** The map's pages, then the chapters and the labs in order. `root` holds syllabus/ and notebooks/. */
 export function listMasters(root = packageRoot): Master[] {
@@ -25,7 +25,7 @@ export function listMasters(root = packageRoot): Master[] {
       .map((name) => join(root, "syllabus", kind, name)),
   );
   const pageFiles = mapPages.map((name) => join(root, "syllabus", `${name}.ts`));
-  return [...pageFiles, ...chapterFiles].filter(existsSync).map((file) => {
+  return [...pageFiles, ...chapterFiles].filter(exists).map((file) => {
     const name = basename(file, ".ts");
     return { name, file, notebookFile: join(root, "notebooks", `${name}.ipynb`) };
   });

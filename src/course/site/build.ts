@@ -1,13 +1,14 @@
-// Publishes the built notebooks with Sphinx and MyST-NB. It executes nothing, and reads no master.
+// Publishes the built notebooks with Sphinx and MyST-NB, and beside them the course that runs. It executes nothing.
 import { cpSync, existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
+import { packageRoot } from "../../host/package.js";
 import { InputError } from "../../io/errors.js";
-import { packageRoot } from "../../io/package.js";
 import { run } from "../../io/programs.js";
 import { inScratchFolder } from "../../io/write.js";
 import { installSiteTools, type SiteTools } from "../../setup/optional-tools.js";
 import { checkSiteFolder, fillSiteFolder } from "./folder.js";
 import { writePages } from "./pages.js";
+import { writeRunnableCourse } from "./runnable.js";
 
 export interface Site {
   /** The path of the first page. */
@@ -34,6 +35,7 @@ export async function buildSite(
     copyScripts(tools, join(source, "static"));
     onStatus(`Building ${pages} pages ...`);
     const warnings = await runSphinx(tools, scratch);
+    await writeRunnableCourse(tools, root, join(scratch, "html", "lab"));
     await fillSiteFolder(folder, join(scratch, "html"));
     return { index: join(folder, "index.html"), pages, warnings: warnings.replaceAll(source + sep, "") };
   });

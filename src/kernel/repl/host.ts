@@ -24,8 +24,8 @@ export interface Host {
   importPackage(name: string, fromFile: string): Promise<unknown>;
   /** Makes a function of a script. `heading` is what comes before its body, such as "async function (a, b)". */
   compile(heading: string, script: Script): (...args: unknown[]) => unknown;
-  /** How many interrupts have come, and how many of them the host has dealt with. Another thread may write the first. */
-  interrupts: Int32Array;
+  /** How many interrupts have come, and how many of them the host has dealt with. Reading the first looks for more. */
+  interrupts: { readonly come: number; dealtWith: number };
   /** Deals with an interrupt, and throws. */
   stop(this: void): never;
 }

@@ -10,16 +10,16 @@ const { factory } = ts;
 export function stoppableScope({ interrupts, stop }: Host): Record<string, unknown> {
   return {
     __interrupts: interrupts,
-    __since: interrupts[1],
+    __since: interrupts.dealtWith,
     __stop: stop,
-    __resume: (value: unknown, since: number): unknown => (interrupts[0] === since ? value : stop()),
+    __resume: (value: unknown, since: number): unknown => (interrupts.come === since ? value : stop()),
   };
 }
 
 export function stoppable(context: ts.TransformationContext): ts.Transformer<ts.SourceFile> {
   const since = (): ts.Expression => factory.createIdentifier("__since");
-  const count = (which: number): ts.Expression =>
-    factory.createElementAccessExpression(factory.createIdentifier("__interrupts"), which);
+  const count = (which: keyof Host["interrupts"]): ts.Expression =>
+    factory.createPropertyAccessExpression(factory.createIdentifier("__interrupts"), which);
   /** Whether the function being visited looks at the count. */
   let isChecked = false;
 
@@ -44,14 +44,17 @@ export function stoppable(context: ts.TransformationContext): ts.Transformer<ts.
     if (!ts.isYieldExpression(visited)) return visited;
     // A generator that was waiting to be asked for more was not running.
     isChecked = true;
-    const pair = factory.createArrayLiteralExpression([visited, factory.createAssignment(since(), count(1))]);
+    const pair = factory.createArrayLiteralExpression([
+      visited,
+      factory.createAssignment(since(), count("dealtWith")),
+    ]);
     return factory.createElementAccessExpression(pair, 0);
   }
 
   function checking(loopBody: ts.Node): ts.Block {
     isChecked = true;
     const stop = factory.createExpressionStatement(call("__stop"));
-    const check = factory.createIfStatement(factory.createStrictInequality(count(0), since()), stop);
+    const check = factory.createIfStatement(factory.createStrictInequality(count("come"), since()), stop);
     return factory.createBlock([check, visit(loopBody) as ts.Statement], true);
   }
 
@@ -63,7 +66,7 @@ export function stoppable(context: ts.TransformationContext): ts.Transformer<ts.
       const statements = ts.isBlock(body)
         ? body.statements
         : [factory.createReturnStatement(body as ts.Expression)];
-      body = factory.createBlock([variable("__since", count(1)), ...statements], true);
+      body = factory.createBlock([variable("__since", count("dealtWith")), ...statements], true);
     }
     isChecked = outer;
     return body;

@@ -1,13 +1,11 @@
 // Finds a model's files: in a folder, in Hugging Face's cache, or else on the hub.
-import { createHash } from "node:crypto";
-import { createReadStream, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { Readable } from "node:stream";
 import type * as Hub from "@huggingface/hub";
 import { z } from "zod";
+import { exists, factsOf, listFolder, readFile, readPieces, write } from "../../host/files.js";
+import { hasher } from "../../host/hashes.js";
+import { join } from "../../host/paths.js";
 import { fileError, InputError, messageOf } from "../../io/errors.js";
-import { sha256 } from "../../io/hash.js";
+import { hexOf, sha256 } from "../../io/hash.js";
 import { hubCache, hubToken, hubUrl, isOffline } from "../../io/hugging-face.js";
 import { patience, patientFetch } from "../../io/network.js";
 import { sizeOf, type Source, transfer } from "../../io/transfer.js";
@@ -33,8 +31,8 @@ const commitSchema = z.string().regex(/^[0-9a-f]{40}$/);
 
 /** `name` is a folder if there is one, and otherwise a name on the hub, such as "Qwen/Qwen2.5-7B-Instruct". */
 export async function modelFiles(name: string, onDownload?: DownloadWatcher): Promise<ModelFiles> {
-  if (statSync(name, { throwIfNoEntry: false })?.isDirectory()) {
-    const has = (file: string): boolean => existsSync(join(name, file));
+  if (factsOf(name)?.kind === "folder") {
+    const has = (file: string): boolean => exists(join(name, file));
     const find = (file: string): Promise<string | undefined> =>
       Promise.resolve(has(file) ? join(name, file) : undefined);
     return { name, revision: stampOf(name), find, has };
@@ -43,15 +41,15 @@ export async function modelFiles(name: string, onDownload?: DownloadWatcher): Pr
     throw new InputError(`${name} is neither a folder nor a name of the form owner/model.`);
   const repository = new CachedRepository(await import("@huggingface/hub"), name, onDownload);
   const revision = await repository.commit();
-  const has = (file: string): boolean => existsSync(repository.pathOf(revision, file));
+  const has = (file: string): boolean => exists(repository.pathOf(revision, file));
   return { name, revision, has, find: (file) => repository.find(revision, file) };
 }
 
 function stampOf(folder: string): string {
-  const names = readdirSync(folder).filter((file) => /\.(json|jinja|safetensors)$/.test(file));
+  const names = listFolder(folder).filter((file) => /\.(json|jinja|safetensors)$/.test(file));
   const stamps = names.sort().map((file) => {
-    const stats = statSync(join(folder, file), { throwIfNoEntry: false });
-    return [file, stats?.size, stats?.mtimeMs];
+    const facts = factsOf(join(folder, file));
+    return [file, facts?.size, facts?.modifiedMs];
   });
   return sha256(JSON.stringify(stamps)).slice(0, 40);
 }
@@ -74,14 +72,13 @@ class CachedRepository {
     private readonly name: string,
     private readonly onDownload?: DownloadWatcher,
   ) {
-    this.folder = join(hubCache(), hub.getRepoFolderName({ name, type: "model" }));
+    this.folder = join(hubCache(), `models--${name.replace("/", "--")}`);
   }
 
   /** A model that is cached stays at its commit, so it needs no network, and does not change under a run. */
   async commit(): Promise<string> {
     const reference = join(this.folder, "refs", "main");
-    if (existsSync(reference))
-      return validate(commitSchema, readFileSync(reference, "utf8").trim(), reference);
+    if (exists(reference)) return validate(commitSchema, readFile(reference).toString().trim(), reference);
     if (isOffline()) throw new InputError(`${this.name} is not in the cache, and HF_HUB_OFFLINE is set.`);
     return this.explained(async () => {
       const options = { ...this.connection(), name: this.name, revision: "main" };
@@ -99,11 +96,11 @@ class CachedRepository {
   async find(revision: string, file: string): Promise<string | undefined> {
     const path = this.pathOf(revision, file);
     const absence = join(this.folder, ".no_exist", revision, file);
-    if (existsSync(path)) return path;
-    if (existsSync(absence) || isOffline()) return undefined;
+    if (exists(path)) return path;
+    if (exists(absence) || isOffline()) return undefined;
     return this.explained(async () => {
       const request = { ...this.connection(), repo: this.name, revision };
-      this.listing ??= (await Readable.from(this.hub.listFiles(request)).toArray()) as Hub.ListFileEntry[];
+      this.listing ??= await allOf(this.hub.listFiles(request));
       const entry = this.listing.find((each) => each.path === file);
       if (!entry) return writeWhole(absence, "").then(() => undefined);
       const url = `${request.hubUrl}/${this.name}/resolve/${revision}/${encodeURIComponent(file)}`;
@@ -143,6 +140,12 @@ class CachedRepository {
   }
 }
 
+async function allOf<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
+  const all: Item[] = [];
+  for await (const item of items) all.push(item);
+  return all;
+}
+
 /** Only a whole file gets its name. The hub lists the SHA-256 of large files, and git's hash of the others. */
 async function save(
   source: Source,
@@ -155,12 +158,12 @@ async function save(
     return yieldToEventLoop();
   };
   await throughPartial(path, async (partial) => {
-    await writeFile(partial, "");
+    await write(partial, "", "w");
     await transfer(source, partial, onGain, patience);
-    const hash = lfs ? createHash("sha256") : createHash("sha1").update(`blob ${size}\0`);
-    for await (const piece of createReadStream(partial)) hash.update(piece as Buffer);
+    const hash = lfs ? hasher("sha256") : hasher("sha1").update(`blob ${size}\0`);
+    for await (const piece of readPieces(partial)) hash.update(piece);
     const expected = lfs ? lfs.oid : oid;
-    if ((await sizeOf(partial)) !== size || (expected && expected !== hash.digest("hex")))
+    if (sizeOf(partial) !== size || (expected && expected !== hexOf(hash.digest())))
       throw new InputError(`${path}: the download was altered on the way. Try again.`);
   });
 }

@@ -1,7 +1,7 @@
 // "fastest" depends on the processor. A run that is resumed on another must go on as it began.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { z } from "zod";
+import { exists } from "../../host/files.js";
+import { join } from "../../host/paths.js";
 import { formats, laterFormat } from "../../io/formats.js";
 import { readJson } from "../../io/json-file.js";
 import { writeWhole } from "../../io/write.js";
@@ -16,7 +16,7 @@ const fileIn = (out: string): string => join(out, "runs", "precision.json");
 /** For the runs in the folder `out`. `gpu` says that they will run on one, and not on this machine. */
 export async function precisionFor(out: string, choice: PrecisionChoice, gpu?: boolean): Promise<Precision> {
   if (choice !== "fastest") return choice;
-  if (existsSync(fileIn(out))) return readJson(fileSchema, fileIn(out)).precision;
+  if (exists(fileIn(out))) return readJson(fileSchema, fileIn(out)).precision;
   return gpu ? "float32" : resolvePrecision(choice);
 }
 

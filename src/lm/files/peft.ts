@@ -1,6 +1,6 @@
 // Adapters on disk, in the format of Hugging Face's PEFT.
-import { join } from "node:path";
 import { z } from "zod";
+import { join } from "../../host/paths.js";
 import { InputError } from "../../io/errors.js";
 import { readJson } from "../../io/json-file.js";
 import { SafetensorsFile, writeSafetensors } from "../../io/safetensors.js";

@@ -1,6 +1,9 @@
 import { z } from "zod";
+import { memoryLimit } from "../../host/memory.js";
+import { InputError } from "../../io/errors.js";
 import { validateOptions } from "../../io/validate.js";
-import type { DecoderConfig } from "../config.js";
+import { sum } from "../../stats/describe.js";
+import { type DecoderConfig, weightShapes } from "../config.js";
 import { type ChatTokenizer, LanguageModel } from "../model.js";
 import { type PrecisionChoice, precisionChoiceSchema, resolvePrecision } from "../precision.js";
 import { readDecoderConfig, readPublishedBytes } from "./config-json.js";
@@ -27,8 +30,14 @@ export async function outlineModel(name: string, onDownload?: DownloadWatcher): 
   const path = await requireFile(files, "config.json");
   const [config, publishedBytes] = [readDecoderConfig(path), readPublishedBytes(path)];
   const tokenizer = await loadChatTokenizer(files);
-  const load = async (precision: PrecisionChoice = "float32"): Promise<LanguageModel<ChatTokenizer>> =>
-    new LanguageModel(name, await loadDecoder(files, config, await resolvePrecision(precision)), tokenizer);
+  const load = async (precision: PrecisionChoice = "float32"): Promise<LanguageModel<ChatTokenizer>> => {
+    requireRoom(name, config);
+    return new LanguageModel(
+      name,
+      await loadDecoder(files, config, await resolvePrecision(precision)),
+      tokenizer,
+    );
+  };
   return {
     name,
     revision: files.revision,
@@ -38,6 +47,19 @@ export async function outlineModel(name: string, onDownload?: DownloadWatcher): 
     download: () => shardsOf(files),
     load,
   };
+}
+
+/** The file, the weights as they are multiplied, and room to train. */
+const bytesPerWeight = 10;
+
+/** Before the download, which would be in vain. */
+function requireRoom(name: string, config: DecoderConfig): void {
+  const weights = sum([...weightShapes(config).values()].map((shape) => shape.reduce((a, b) => a * b)));
+  const [needed, limit] = [bytesPerWeight * weights, memoryLimit()].map((bytes) => bytes / 1e9);
+  if (needed > limit)
+    throw new InputError(
+      `${name} needs about ${needed.toFixed(1)} GB, and this browser can give ${limit.toFixed(1)}: install the course, and run \`npm start\`.`,
+    );
 }
 
 export interface LoadOptions {

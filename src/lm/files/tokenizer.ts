@@ -1,8 +1,8 @@
 // A pretrained model's tokenizer and chat template, through Hugging Face's own packages.
-import { readFileSync } from "node:fs";
 import once from "lodash/once.js";
 import partition from "lodash/partition.js";
 import { z } from "zod";
+import { readFile } from "../../host/files.js";
 import { InputError, messageOf } from "../../io/errors.js";
 import { readJson } from "../../io/json-file.js";
 import type { ChatTokenizer } from "../model.js";
@@ -91,7 +91,7 @@ export async function loadChatTokenizer(files: ModelFiles): Promise<ChatTokenize
   const { tokenizer, settings, controlTokens, withoutControlTokens } = await loadHubTokenizer(files);
   const { bos_token, eos_token } = settings;
   const templatePath = settings.chat_template && !files.has(file) ? undefined : await files.find(file);
-  const source = templatePath ? readFileSync(templatePath, "utf8") : settings.chat_template;
+  const source = templatePath ? readFile(templatePath).toString() : settings.chat_template;
   const generationPath = await files.find("generation_config.json");
   const declared = generationPath ? readJson(generationSchema, generationPath).eos_token_id : undefined;
   const stops = [declared ?? [], (eos_token ? tokenizer.token_to_id(eos_token) : undefined) ?? []];

@@ -29,7 +29,7 @@ export async function download(
   const partial = `${path}.part`;
   try {
     makeFolder(folder);
-    const resumed = (await sizeOf(partial)) > 0;
+    const resumed = sizeOf(partial) > 0;
     await transferShown(file, partial, { ...patience, ...options });
     const sha256 = await sha256OfContents(partial).catch(() => "unreadable");
     if (sha256 !== file.sha256) {

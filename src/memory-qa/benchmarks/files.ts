@@ -1,11 +1,12 @@
 // Which benchmark files exist, where they are kept, and which of them a given file is.
 
-import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { exists } from "../../host/files.js";
+import { hasher } from "../../host/hashes.js";
+import { join, resolve } from "../../host/paths.js";
+import { homeFolder, settings } from "../../host/process.js";
 import { readBytes } from "../../io/bytes.js";
 import { InputError } from "../../io/errors.js";
+import { hexOf } from "../../io/hash.js";
 import { hubUrl } from "../../io/hugging-face.js";
 import { type BenchmarkName, benchmarkTitles } from "./types.js";
 
@@ -96,15 +97,15 @@ export function knownFile(sha256: string): KnownFile | undefined {
 
 /** The folder of benchmark files: ARL_DATA_DIR, or else a cache that all of the user's clones share. */
 export function dataDirectory(): string {
-  const { ARL_DATA_DIR, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
+  const { ARL_DATA_DIR, XDG_CACHE_HOME, LOCALAPPDATA } = settings;
   if (ARL_DATA_DIR) return resolve(ARL_DATA_DIR);
-  return join(XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), ".cache"), "agentic-rl-course", "data");
+  return join(XDG_CACHE_HOME || LOCALAPPDATA || join(homeFolder(), ".cache"), "agentic-rl-course", "data");
 }
 
 /** The first of these files that is in the folder, plain or compressed. */
 export function findStored(folder: string, ...names: string[]): string | undefined {
   const paths = names.flatMap((name) => ["", ".gz", ".xz"].map((suffix) => join(folder, name + suffix)));
-  return paths.find((path) => existsSync(path));
+  return paths.find((path) => exists(path));
 }
 
 /** Whether the data folder holds a file for each benchmark. */
@@ -134,9 +135,9 @@ export async function locateBenchmark(benchmark: BenchmarkName, override?: strin
 }
 
 export async function sha256OfContents(path: string): Promise<string> {
-  const hash = createHash("sha256");
+  const hash = hasher("sha256");
   for await (const chunk of readBytes(path)) hash.update(chunk);
-  return hash.digest("hex");
+  return hexOf(hash.digest());
 }
 
 function findInDataDirectory(benchmark: BenchmarkName): string {

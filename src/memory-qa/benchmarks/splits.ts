@@ -1,8 +1,8 @@
-import { join } from "node:path";
 import { z } from "zod";
+import { packageRoot } from "../../host/package.js";
+import { join } from "../../host/paths.js";
 import { InputError } from "../../io/errors.js";
 import { readJson } from "../../io/json-file.js";
-import { packageRoot } from "../../io/package.js";
 import { groupBy } from "../../runtime/collections.js";
 import { PythonRandom } from "./python-random.js";
 import { type BenchmarkName, benchmarkTitles } from "./types.js";

@@ -1,8 +1,8 @@
 // The capstone on a user's own conversations and curricula, from their files to a folder of results.
 import { join } from "node:path";
+import { packageVersion } from "../../host/package.js";
 import { csvRows } from "../../io/csv-text.js";
 import { formats } from "../../io/formats.js";
-import { packageVersion } from "../../io/package.js";
 import { writeWhole } from "../../io/write.js";
 import { groupBy } from "../../runtime/collections.js";
 import { queriesOf } from "../dataset.js";

@@ -1,4 +1,5 @@
 // What a run with a language model will take, worked out before its weights are downloaded.
+import { freeBytes } from "../../host/memory.js";
 import { InputError } from "../../io/errors.js";
 import { type DecoderConfig, weightShapes } from "../../lm/config.js";
 import * as cost from "../../lm/cost.js";
@@ -7,7 +8,6 @@ import { loraSettings, loraShapes } from "../../lm/lora.js";
 import type { Precision } from "../../lm/precision.js";
 import { ready, tf } from "../../runtime/backend.js";
 import { kernelRunner } from "../../runtime/kernels/runner.js";
-import { freeBytes } from "../../runtime/machine.js";
 import { mean, sum } from "../../stats/describe.js";
 import { invocationOf, preambleOf, promptOf } from "../lm/formats.js";
 import { type Example, queriesOf } from "../dataset.js";

@@ -1,12 +1,12 @@
 // The one way in which runs are made: train each, then answer batch by batch. No gold test answer is read here.
 // Each piece is stored as it ends, under the content of all that it depends on, and is never made twice.
-import { randomUUID } from "node:crypto";
-import { readFile, rm } from "node:fs/promises";
-import { join } from "node:path";
+import attempt from "lodash/attempt.js";
 import { z } from "zod";
 import { provenance, type RunIdentity, RunStore } from "../../ablation/store.js";
 import { progressBar } from "../../display/progress.js";
-import { sha256 } from "../../io/hash.js";
+import { readFile, removeFile } from "../../host/files.js";
+import { join } from "../../host/paths.js";
+import { sha256, uniqueName } from "../../io/hash.js";
 import { digestOf } from "../../io/run-identity.js";
 import { makeFolder } from "../../io/write.js";
 import { chunks, groupBy, inParallel, joined } from "../../runtime/collections.js";
@@ -44,7 +44,7 @@ export async function trainAndAnswer(
 }
 
 /** What has no digest, because it holds code, gets a name that nothing else will ever have. */
-const nameOf = (content: unknown): string => digestOf(content) ?? randomUUID();
+const nameOf = (content: unknown): string => digestOf(content) ?? uniqueName();
 
 async function identityOf(agent: AnswerAgent, task: string, work: object, seed = 0): Promise<RunIdentity> {
   const config = { settings: agent.settings, baseModel: agent.baseModel, ...work };
@@ -70,13 +70,12 @@ async function trainEach(
     const label = name.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 40);
     const folder = join(out, agent.saves.under, `${label}-seed${seed}-${nameOf(identity).slice(0, 8)}`);
     const checkpoint = { path: join(folder, "checkpoint.safetensors") };
-    const checksum = async (): Promise<string> =>
-      sha256(...(await Promise.all(agent.saves.files.map((file) => readFile(join(folder, file))))));
+    const checksum = (): string => sha256(...agent.saves.files.map((file) => readFile(join(folder, file))));
 
     let result = await store.load(identity);
     let shown = 0;
     // Weights that are missing, damaged or another run's are trained again.
-    if (!result || result.weights !== (await checksum().catch(() => "missing"))) {
+    if (!result || result.weights !== attempt(checksum)) {
       const onUpdate = ({ update }: { update: number }): void => {
         progress.advance(update - shown, `${name}, seed ${seed}`);
         shown = update;
@@ -84,11 +83,11 @@ async function trainEach(
       // That exact match leaves most groups with no variance is what its control is there to show.
       const options = { seed, updates, reward, checkpoint, onUpdate, quiet: reward === "exact-match" };
       const training = trainingLogSchema.parse(await agent.train(examples, options, folder));
-      result = { training, weights: await checksum() };
+      result = { training, weights: checksum() };
       await store.save(identity, result);
     }
     // Also for a stored run, which may have been killed just before this line.
-    await rm(checkpoint.path, { force: true });
+    removeFile(checkpoint.path);
     progress.advance(updates - shown, "");
     return { ...run, ...result, folder };
   };

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join } from "../../host/paths.js";
 import { digestOf } from "../../io/run-identity.js";
 import { SafetensorsFile, writeSafetensors } from "../../io/safetensors.js";
 import { assignStored, toStored } from "../../policies/weights.js";

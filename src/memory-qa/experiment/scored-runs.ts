@@ -1,6 +1,6 @@
 // Runs with their answers replaced by scores. They hold no benchmark text, so seeds can be shared and pooled.
-import { join } from "node:path";
 import { z } from "zod";
+import { join } from "../../host/paths.js";
 import { InputError } from "../../io/errors.js";
 import { formats, laterFormat } from "../../io/formats.js";
 import { readJson } from "../../io/json-file.js";

@@ -1,8 +1,8 @@
 // The results that ship with the course: our runs on the real benchmarks, and those that others published.
-import { join } from "node:path";
 import { z } from "zod";
+import { packageRoot } from "../../host/package.js";
+import { join } from "../../host/paths.js";
 import { readJson } from "../../io/json-file.js";
-import { packageRoot } from "../../io/package.js";
 import { benchmarkNames } from "../benchmarks/types.js";
 import { armNames } from "../experiment/plan.js";
 import { readResults, type Results } from "./results.js";

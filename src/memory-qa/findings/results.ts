@@ -1,6 +1,6 @@
 // The format of results.json. It holds figures only, and no benchmark text.
-import { join } from "node:path";
 import { z } from "zod";
+import { join } from "../../host/paths.js";
 import { formats, laterFormat } from "../../io/formats.js";
 import { readJson } from "../../io/json-file.js";
 import { findings } from "../../stats/findings.js";

@@ -1,9 +1,9 @@
 // The reader's counterpart of a pretrained model: supervised training on generated conversations alone.
-import { join } from "node:path";
 import { z } from "zod";
+import { packageRoot } from "../../host/package.js";
+import { join } from "../../host/paths.js";
 import { InputError } from "../../io/errors.js";
 import { readJson } from "../../io/json-file.js";
-import { packageRoot } from "../../io/package.js";
 import { writeWhole } from "../../io/write.js";
 import { readWeights, writeWeights } from "../../policies/weights.js";
 import { imitate } from "../../methods/imitation.js";

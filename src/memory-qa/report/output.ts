@@ -1,8 +1,8 @@
 // From finished runs, whoever made them, to a folder of results.
-import { join } from "node:path";
+import { packageVersion } from "../../host/package.js";
+import { join } from "../../host/paths.js";
 import { csvText } from "../../io/csv-text.js";
 import { formats } from "../../io/formats.js";
-import { packageVersion } from "../../io/package.js";
 import { writeWhole } from "../../io/write.js";
 import { groupBy, range } from "../../runtime/collections.js";
 import { benchmarkNames } from "../benchmarks/types.js";

@@ -1,5 +1,6 @@
 // The course's own kernels, in native/, as the rest of the library reaches them.
 import * as tf from "@tensorflow/tfjs";
+import { settings } from "../../host/process.js";
 
 /**
  * Runs a kernel on tensors that are not empty, and gives new float32 tensors of these shapes. After those, the kernel is
@@ -21,7 +22,7 @@ export function setKernelRunner(backend: string, run: RunKernel, instructionSet:
 }
 
 /** ARL_KERNELS names an instruction set, or gives the most floats in a vector. 0 turns the kernels off. */
-export const kernelChoice: string = process.env.ARL_KERNELS ?? "";
+export const kernelChoice: string = settings.ARL_KERNELS ?? "";
 
 /** That of the kernels in use: "wasm", or a name in native/instruction-sets.h. */
 export function instructionSet(): string | undefined {

@@ -1,8 +1,9 @@
 // The course's kernels on the WebAssembly backend: a second module, which shares the backend's memory.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import * as tf from "@tensorflow/tfjs";
-import { packageRoot } from "../../io/package.js";
+import { Buffer } from "buffer";
+import { readFile } from "../../host/files.js";
+import { packageRoot } from "../../host/package.js";
+import { join } from "../../host/paths.js";
 import { type RunKernel, setKernelRunner } from "./runner.js";
 import { registerCpuOperations } from "./operations.js";
 
@@ -53,7 +54,7 @@ export async function registerWasmKernels(): Promise<void> {
     __indirect_function_table: new WebAssembly.Table({ element: "anyfunc", initial: 256 }),
   };
   const { exports } = (
-    await WebAssembly.instantiate(readFileSync(join(packageRoot, "data", "kernels.wasm")), { env })
+    await WebAssembly.instantiate(readFile(join(packageRoot, "data", "kernels.wasm")), { env })
   ).instance;
   exports.__wasm_apply_data_relocs?.();
   const indices = new Map<string, number>();

@@ -1,11 +1,11 @@
 // `arl train` and `arl eval` from start to end: plan the seeds, run them as a sweep's runs are, and write the files.
 import difference from "lodash/difference.js";
-import { existsSync } from "node:fs";
 
-import { join, resolve } from "node:path";
 import { runLocally } from "../../ablation/local.js";
 import type { Runs } from "../../ablation/runs.js";
 import { asksForGpu, collectFromSlurm, type SlurmOptions, type SlurmStatus } from "../../ablation/slurm.js";
+import { exists } from "../../host/files.js";
+import { join, resolve } from "../../host/paths.js";
 import { InputError } from "../../io/errors.js";
 import { inScratchFolder, makeFolder } from "../../io/write.js";
 import { keepPrecision, precisionFor } from "../../lm/files/kept-precision.js";
@@ -118,7 +118,7 @@ function runsOf(request: AgentRequest, jobs: readonly AgentJob[], out: string): 
   const store = storeIn(out);
   const orderOf = (job: AgentJob): AgentOrder => ({ kind: "agent", job, request, out });
   const hasAdapter = (job: AgentJob): boolean =>
-    adapterFiles.every((name) => existsSync(join(folderOf(out, job), "adapter", name)));
+    adapterFiles.every((name) => exists(join(folderOf(out, job), "adapter", name)));
   return {
     title: "Seeds",
     jobs,

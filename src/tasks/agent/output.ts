@@ -1,7 +1,7 @@
 // The files that `arl train` and `arl eval` leave. Their names differ, so the two can share a folder.
-import { readdir, readFile, rm } from "node:fs/promises";
-import { join } from "node:path";
 import { writeTensorBoardLog } from "../../display/tensorboard.js";
+import { factsOf, listFolder, readFile, removeFolder } from "../../host/files.js";
+import { join } from "../../host/paths.js";
 import { writeWhole } from "../../io/write.js";
 import { adapterFiles } from "./plan.js";
 import { evaluationPage, type Finished, trainingPage } from "./report.js";
@@ -30,11 +30,11 @@ export async function writeEvaluation(out: string, finished: Finished<EvalResult
 }
 
 async function copyAdapter(from: string, to: string): Promise<void> {
-  for (const name of adapterFiles) await writeWhole(join(to, name), await readFile(join(from, name)));
+  for (const name of adapterFiles) await writeWhole(join(to, name), readFile(join(from, name)));
 }
 
 /** They are copies of what runs/ still holds, and would pass for this call's. */
 async function removeEarlierSeeds(folder: string): Promise<void> {
-  for (const name of await readdir(folder).catch(() => []))
-    if (/^seed-\d+$/.test(name)) await rm(join(folder, name), { recursive: true });
+  for (const name of factsOf(folder)?.kind === "folder" ? listFolder(folder) : [])
+    if (/^seed-\d+$/.test(name)) removeFolder(join(folder, name));
 }

@@ -1,10 +1,10 @@
 // From a task and options to its runs. What can be wrong with them is refused here, before a model is loaded.
-import { existsSync, readFileSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
 import { provenance, type RunIdentity } from "../../ablation/store.js";
 import { type Conversation, conversationSchema } from "../../agents/messages.js";
 import type { AgentTask } from "../../agents/task.js";
 import { downloadProgress } from "../../display/downloads.js";
+import { exists, readFile } from "../../host/files.js";
+import { basename, join, resolve } from "../../host/paths.js";
 import { onFile } from "../../io/errors.js";
 import { sha256 } from "../../io/hash.js";
 import { unexpected } from "../../io/returned.js";
@@ -44,7 +44,7 @@ export async function planAgent(request: AgentRequest): Promise<AgentPlan> {
   const settings = settingsOf(task, request.settings);
   const split = splitProblems(task, keyOf, settings);
   const outline = await outlineModel(request.model, downloadProgress);
-  const modelName = existsSync(request.model) ? basename(resolve(request.model)) : request.model;
+  const modelName = exists(request.model) ? basename(resolve(request.model)) : request.model;
   return { ...request, task, settings, split, outline, modelName };
 }
 
@@ -67,7 +67,7 @@ export const adapterFiles = ["adapter_model.safetensors", "adapter_config.json"]
 
 function adapterDigest(folder: string): string {
   const paths = adapterFiles.map((name) => join(folder, name));
-  return sha256(...paths.map((path) => onFile(path, () => readFileSync(path))));
+  return sha256(...paths.map((path) => onFile(path, () => readFile(path))));
 }
 
 export function demonstrationsOf({ demonstrations }: AgentTask, seed: number): Conversation[] {

@@ -1,7 +1,4 @@
 // One seed: the warm start, a score, RL, and a score again. Each stage is saved as it goes, so a killed run goes on.
-import { existsSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { join } from "node:path";
 import { z } from "zod";
 import type { RunReply } from "../../ablation/runs.js";
 import { RunStore } from "../../ablation/store.js";
@@ -10,6 +7,8 @@ import { conversationDemonstration } from "../../agents/demonstration.js";
 import { agentEnvironment } from "../../agents/environment.js";
 import { progressBar } from "../../display/progress.js";
 import { type Transcript, transcriptSchema, transcriptsOf } from "../../display/transcript.js";
+import { exists, removeFolder } from "../../host/files.js";
+import { join } from "../../host/paths.js";
 import { InputError } from "../../io/errors.js";
 import { messageWithPlace } from "../../io/user-code.js";
 import { changedSettings, digestOf } from "../../io/run-identity.js";
@@ -76,8 +75,7 @@ export async function runAndStoreAgent(order: AgentOrder): Promise<RunReply<Seed
 /** Stores the outcome. Once a finished one is safe, its checkpoint is no longer needed. */
 export async function keep({ job, out }: AgentOrder, outcome: SeedOutcome): Promise<RunReply<SeedOutcome>> {
   const reply = await storeIn(out).reply(job, outcome);
-  if (outcome.status === "finished" && !reply.unsaved)
-    await rm(join(folderOf(out, job), "unfinished"), { recursive: true, force: true });
+  if (outcome.status === "finished" && !reply.unsaved) removeFolder(join(folderOf(out, job), "unfinished"));
   return reply;
 }
 
@@ -92,7 +90,7 @@ export async function runAgent({ job, request, out }: AgentOrder): Promise<SeedR
   const unfinished = join(folder, "unfinished");
   const stages = new RunStore(unfinished, seedSchema);
   const stored = await stages.load(job);
-  if (!stored) await rm(folder, { recursive: true, force: true });
+  if (!stored) removeFolder(folder);
   const run: SeedRun = stored ?? {
     status: "finished",
     seconds: 0,
@@ -116,7 +114,7 @@ export async function runAgent({ job, request, out }: AgentOrder): Promise<SeedR
     } else {
       const start = plan.task.demonstrations && join(unfinished, "warm-start");
       await save();
-      if (start && !existsSync(join(start, "adapter_config.json"))) await warmStart(plan, model, seed, start);
+      if (start && !exists(join(start, "adapter_config.json"))) await warmStart(plan, model, seed, start);
       adapter = start ? loadAdapter(model, start) : newAdapter(plan, seed);
       // A new adapter changes nothing, and the model is quicker without it.
       const before = { adapter: start ? adapter : undefined, episodes: run.before };

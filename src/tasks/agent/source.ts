@@ -1,5 +1,4 @@
 // Where a task comes from: a name, a module, files of rows, or the caller's own object.
-import { basename } from "node:path";
 import {
   bundleModule,
   type Bundles,
@@ -9,6 +8,7 @@ import {
 } from "../../ablation/modules.js";
 import { type AgentTask, requireAgentTask } from "../../agents/task.js";
 import { agentTasks } from "../../agents/tasks/index.js";
+import { basename } from "../../host/paths.js";
 import { InputError } from "../../io/errors.js";
 import { digestOf, readableJson } from "../../io/run-identity.js";
 import { listOf } from "../../io/words.js";

@@ -60,6 +60,9 @@ function highlight({ anyWord }) {
 }
 
 addEventListener("DOMContentLoaded", () => {
+  // A page that was opened as a file may start no worker.
+  if (location.protocol === "file:")
+    document.querySelector("a.run").replaceWith("To run this in your browser, put the site on a web server");
   const searched = searchPatterns(new URLSearchParams(location.search).get("q") ?? "");
   if (searched && CSS.highlights) highlight(searched);
   for (const plot of document.querySelectorAll(".plot")) {

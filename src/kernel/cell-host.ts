@@ -1,11 +1,11 @@
 // Node as the host of cells.
 import Module, { createRequire } from "node:module";
 import { dirname, join, sep } from "node:path";
-import { runInThisContext } from "node:vm";
+import { createContext, runInThisContext, Script } from "node:vm";
 import ts from "@tslab/typescript-for-tslab";
-import { packageRoot } from "../io/package.js";
+import { packageRoot } from "../host/package.js";
 import { scriptNameFor } from "../io/user-code.js";
-import { libraryName, loadLibrary } from "./library.js";
+import { libraryName, loadLibrary, recoverFromTermination } from "./library.js";
 import type { Host } from "./repl/host.js";
 
 const ours = createRequire(__filename);
@@ -26,15 +26,43 @@ const provided: Record<string, { types: string; load(): unknown }> = {
 /** What `require` throws for a package that only `import` can load. */
 const needsImport = ["ERR_REQUIRE_ESM", "ERR_REQUIRE_ASYNC_MODULE", "ERR_PACKAGE_PATH_NOT_EXPORTED"];
 
+/** How many interrupts have come. A second thread writes it. */
+export const sharedCount = new Int32Array(new SharedArrayBuffer(4));
+
+export const interrupts: Host["interrupts"] = {
+  get come() {
+    return sharedCount[0];
+  },
+  dealtWith: 0,
+};
+
+/** Adds one to the interrupts that have come, and gives their number. */
+export const countInterrupt = (): number => Atomics.add(sharedCount, 0, 1) + 1;
+
+const context = createContext();
+const startScript = new Script("start()");
+
+/** Until the first `await`, Node answers an interrupt itself, by ending the script, and so can stop even a package's code. */
+export async function runStoppably(start: () => Promise<void>, { stop }: Host): Promise<void> {
+  context.start = start;
+  try {
+    await startScript.runInContext(context, { breakOnSigint: true, displayErrors: false });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException | null)?.code !== "ERR_SCRIPT_EXECUTION_INTERRUPTED") throw error;
+    recoverFromTermination();
+    countInterrupt();
+    process.emit("SIGINT", "SIGINT");
+    stop();
+  }
+}
+
 /** `unsaved` holds files that exist only in memory, by their paths. */
-export function nodeHost(
-  interruption: Pick<Host, "interrupts" | "stop">,
-  unsaved: Map<string, string>,
-): Host {
+export function cellHost(stop: Host["stop"], unsaved: Map<string, string>): Host {
   const requirePackage = (name: string, fromFile: string): unknown =>
     Object.hasOwn(provided, name) ? provided[name].load() : createRequire(fromFile)(name);
   return {
-    ...interruption,
+    interrupts,
+    stop,
     folder: slashed(process.cwd()).replace(/\/$/, ""),
     files: {
       readFile: (path) => unsaved.get(path) ?? ts.sys.readFile(path),

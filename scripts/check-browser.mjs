@@ -1,0 +1,85 @@
+// Builds the site, and runs notebooks in it to their ends: by default every chapter and labs 1 to 3, with their solutions.
+//   node scripts/check-browser.mjs [07 lab-1 ...] [--untouched] [--firefox] [--compare] [--site FOLDER]
+// --compare also runs each natively, and gives both times. --site takes a site that has been built.
+import { Buffer } from "node:buffer";
+import console from "node:console";
+import { performance } from "node:perf_hooks";
+import process from "node:process";
+import { parseArgs } from "node:util";
+import { chromium, firefox } from "playwright-core";
+import { convertMaster } from "../dist/course/notebook/convert.js";
+import { checkOutputs, executeNotebook } from "../dist/course/notebook/execute.js";
+import { parseNotebook, serializeNotebook } from "../dist/course/notebook/format.js";
+import { selectMasters } from "../dist/course/notebook/masters.js";
+import { buildSite } from "../dist/course/site/build.js";
+import { findProgram } from "../dist/io/programs.js";
+import { inScratchFolder } from "../dist/io/write.js";
+import { configureJupyter } from "../dist/setup/jupyter.js";
+import { openNotebook, runAll, serveSite } from "../test/fixtures/runnable-course.mjs";
+
+const flag = { type: "boolean" };
+const { values: options, positionals } = parseArgs({
+  options: { untouched: flag, firefox: flag, compare: flag, site: { type: "string" } },
+  allowPositionals: true,
+});
+const masters = selectMasters(positionals).filter(
+  ({ name }) => positionals.length > 0 || /^(\d|lab-[123])/.test(name),
+);
+const settings = { ARL_CLAIMS: "strict", ...(!options.untouched && { ARL_CHECKS: "strict" }) };
+const jupyter = await configureJupyter();
+
+const find = (...names) =>
+  process.env.ARL_BROWSER ? findProgram(process.env.ARL_BROWSER) : findProgram(...names);
+const launch = () =>
+  options.firefox
+    ? firefox.launch({ channel: "moz-firefox", executablePath: find("firefox", "firefox-esr") })
+    : chromium.launch({
+        executablePath: find("chromium", "chromium-browser", "google-chrome"),
+        args: ["--disable-gpu"],
+      });
+
+async function seconds(work) {
+  const start = performance.now();
+  await work();
+  return (performance.now() - start) / 1000;
+}
+
+/** The time runs from the request for the page, with an empty cache. */
+async function check({ name, file, notebookFile }, browser, site) {
+  const context = await browser.newContext();
+  try {
+    const page = await context.newPage();
+    page.setDefaultTimeout(120_000);
+    const { solutions } = await convertMaster(file, jupyter);
+    site.overrides.set(
+      `lab/files/${name}.ipynb`,
+      options.untouched ? notebookFile : Buffer.from(serializeNotebook(solutions)),
+    );
+    let notebook;
+    const here = await seconds(async () => {
+      await openNotebook(page, site.base, `${name}.ipynb`);
+      notebook = parseNotebook(JSON.stringify(await runAll(page)), name);
+    });
+    checkOutputs(notebook, name);
+    await context.close();
+    if (!options.compare) return `${here.toFixed(0)} s`;
+    const native = await seconds(() => executeNotebook(notebook, name, jupyter, settings));
+    return `${here.toFixed(0)} s, natively ${native.toFixed(0)} s: ${(here / native).toFixed(1)} times`;
+  } finally {
+    await context.close().catch(() => undefined);
+  }
+}
+
+await inScratchFolder("browser", async (scratch) => {
+  if (!options.site) await buildSite(scratch, console.error);
+  const [site, browser] = await Promise.all([serveSite(options.site ?? scratch, settings), launch()]);
+  for (const master of masters) {
+    const outcome = await check(master, browser, site).catch((error) => {
+      process.exitCode = 1;
+      return `FAILED. ${error.message}`;
+    });
+    console.log(`${master.name}: ${outcome}`);
+  }
+  await browser.close();
+  site.close();
+});
