@@ -54,7 +54,8 @@ export class CellRunner {
       if (running.failure?.ename === "Interrupted") cell?.keep();
       else cell?.discard();
     }
-    // A rejection that nothing awaits is reported only after this turn of the event loop.
+    // A rejection that nothing awaits is reported only after this turn of the event loop, and by a browser after the next.
+    await nextTurn();
     await nextTurn();
     this.noticeInterrupt();
     this.running = undefined;

@@ -8,6 +8,7 @@ export const labExtensionName = "agentic-rl-course";
 /** Inverting lightness and keeping hue turns a figure dark, whether it is interactive or a live plot's frame. */
 const style = `
   .arl-figure { overflow: hidden; }
+  .jp-RenderedSVG img { max-width: 100%; height: auto; }
   body[data-jp-theme-light="false"] :is(.arl-figure, .jp-RenderedSVG img) {
     filter: invert(0.933) hue-rotate(180deg);
   }`;

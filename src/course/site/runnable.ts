@@ -47,7 +47,11 @@ export async function writeRunnableCourse({ python }: SiteTools, root: string, o
         (name) => `@jupyterlite/application-extension:${name}`,
       ),
     ],
-    settingsOverrides: { "@jupyterlab/docmanager-extension:plugin": { autosaveInterval: 2 } },
+    settingsOverrides: {
+      "@jupyterlab/docmanager-extension:plugin": { autosaveInterval: 2 },
+      "@jupyterlab/apputils-extension:themes": { "adaptive-theme": true },
+      "@jupyterlab/notebook-extension:tracker": { codeCellConfig: { lineWrap: true } },
+    },
     [extensionName]: published,
   });
   files.set("jupyter-lite.json", JSON.stringify(config, null, 2));

@@ -17,6 +17,8 @@ export async function mountCachedModels(): Promise<void> {
 export async function cacheIfModel(path: string, { source }: Entry): Promise<void> {
   const cache = source instanceof Uint8Array && path.startsWith(hubCache()) && (await open());
   if (!cache) return;
-  await cache.put(encodeURI(path), new Response(source as BodyInit));
-  mount(path, { source: await (await cache.match(encodeURI(path)))!.blob(), modifiedMs: 0 });
+  // Nothing is ever requested at this address.
+  const key = location.origin + encodeURI(path);
+  await cache.put(key, new Response(source as BodyInit));
+  mount(path, { source: await (await cache.match(key))!.blob(), modifiedMs: 0 });
 }

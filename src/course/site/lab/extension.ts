@@ -3,7 +3,6 @@ import { loadPlotly } from "../../../display/browser/page.js";
 import { settings } from "../../../host/process.browser.js";
 import { messageOf } from "../../../io/errors.js";
 import { kernelSpec } from "../../../kernel/identity.js";
-import { describeChanges } from "../../../setup/editions.js";
 import { extensionName, type Published, workerFile } from "./contract.js";
 import { Files } from "./files.js";
 import {
@@ -18,6 +17,7 @@ import {
 } from "./jupyter.js";
 import { WorkerKernel } from "./kernel.js";
 import { addNewEditions } from "./new-editions.js";
+import { joinLinesOnReading } from "./saved-outputs.js";
 
 /** The script is packed by the build, since a plain server would send it as it is. */
 async function unpackedScript(url: string): Promise<string> {
@@ -33,8 +33,8 @@ async function addNotice({ shell }: Application): Promise<void> {
   const notice = new (await shared("@lumino/widgets")).Widget();
   notice.id = "arl-notice";
   notice.node.textContent =
-    "Your work is saved in this browser only. Clearing this site's data deletes it, so keep copies with File ▸ Download.";
-  notice.node.style.cssText = `min-height: 24px; padding: 0 12px; font: var(--jp-ui-font-size1)/24px var(--jp-ui-font-family);
+    "Your work is in this browser only. Clearing this site's data deletes it. Keep copies: File ▸ Download.";
+  notice.node.style.cssText = `min-height: ${innerWidth < 720 ? 48 : 24}px; padding: 0 12px; font: var(--jp-ui-font-size1)/24px var(--jp-ui-font-family);
     color: var(--jp-ui-font-color1); background: var(--jp-layout-color2); text-align: center`;
   shell.add(notice, "header");
 }
@@ -50,6 +50,7 @@ async function plugin(): Promise<object> {
   const script = unpackedScript(address(published.packages + workerFile));
 
   function activate(app: Application, specs: KernelSpecs, client: KernelClient, drive: Drive): void {
+    joinLinesOnReading(drive);
     const notebookAt = (name: string): string => address(`files/${name}`);
     const names = Object.keys(published.notebooks.editions);
     const files = new Files(drive, new Map(names.map((name) => [name, notebookAt(name)])));
@@ -66,8 +67,20 @@ async function plugin(): Promise<object> {
     client.interrupt = (id) => cancelWaiting(id).then(() => kernels.get(id)?.interrupt());
 
     void addNotice(app);
+    // On a tablet, the list of files would leave the notebook too narrow to read.
+    app.commands.commandExecuted.connect((_, { id, result }) => {
+      if (innerWidth < 1100 && ["docmanager:open", "filebrowser:go-to-path"].includes(id))
+        void result.then(() => app.shell.collapseLeft());
+    });
     addNewEditions(drive, published.notebooks, notebookAt).then(
-      (changed) => changed.forEach((each) => void notify("info", describeChanges([each]))),
+      (changed) => {
+        // A notification is cut off at 140 characters.
+        for (const { updated, answers } of changed)
+          void notify(
+            "info",
+            `A new edition is beside your copy: ${updated}, with ${answers} of your answers.`,
+          );
+      },
       (error) => notify("error", `New editions of your notebooks could not be added: ${messageOf(error)}`),
     );
   }

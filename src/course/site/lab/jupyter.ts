@@ -33,6 +33,7 @@ export interface Drive {
     keys(): Promise<string[]>;
   }>;
   fileChanged: Signal<Record<"oldValue" | "newValue", { path?: string } | null>>;
+  get(path: string, options?: object): Promise<FileModel>;
   save(path: string, model: Partial<FileModel>): Promise<unknown>;
   delete(path: string): Promise<void>;
 }
@@ -43,8 +44,8 @@ export interface Widget {
 }
 
 export interface Application {
-  restored: Promise<void>;
-  shell: { add(widget: Widget, area: string): void };
+  commands: { commandExecuted: Signal<{ id: string; result: Promise<unknown> }> };
+  shell: { add(widget: Widget, area: string): void; collapseLeft(): void };
 }
 
 export interface KernelSpecs {
