@@ -33,7 +33,8 @@ export function addNotebooksCommand(program: Command): void {
       await forEachMaster(
         chapters,
         async (master, jupyter) => `passed; runs in ${Math.round(await checkNotebook(master, jupyter))} s`,
-        Math.min(4, availableParallelism()),
+        // One more than the cores, since each spends a while waiting for its kernel.
+        Math.min(4, availableParallelism() + 1),
       );
     });
 }

@@ -4,7 +4,7 @@ import { settings as ours } from "./process.browser.js";
 import { needsInstall } from "./unavailable.js";
 import type * as Node from "./workers.js";
 
-type Report = { path: string; entry?: Entry } | { reply: unknown } | { error: unknown };
+type Report = { path: string; entry?: Entry } | { reply: unknown } | { error: Error };
 
 /** A worker is started when all are busy, so the caller's count of runs under way is the count of workers. */
 export const startWorkers: typeof Node.startWorkers = (_script, _count, settings) => {
@@ -32,7 +32,7 @@ export const startWorkers: typeof Node.startWorkers = (_script, _count, settings
         if ("path" in report) return change(report.path, report.entry);
         idle.push(worker);
         if ("reply" in report) resolve(report.reply);
-        else reject(report.error as Error);
+        else reject(report.error);
       };
       worker.postMessage([order, sharedEntries()]);
     });
@@ -47,6 +47,6 @@ export function serve<Order>(run: (order: Order) => Promise<unknown>): void {
     for (const [path, entry] of entries) mount(path, entry);
     run(order)
       .then((reply) => send({ reply }))
-      .catch((error: unknown) => send({ error }));
+      .catch((error: Error) => send({ error }));
   });
 }

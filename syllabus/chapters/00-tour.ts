@@ -139,8 +139,8 @@ claim(
 //
 // ## 3. How the notebook works
 //
-// Cells run in a **kernel**, a Node process that remembers their variables. A cell shows the value of its
-// last expression, and may `await` at the top level.
+// Cells run in a **kernel**, a Node process or a browser's worker that remembers their variables. A cell shows
+// the value of its last expression, and may `await` at the top level.
 
 // %%
 const bestChance = Math.max(...payChances);
@@ -157,7 +157,7 @@ const bestChance = Math.max(...payChances);
 //   `const` again. When in doubt, choose _Kernel ▸ Restart Kernel and Run All Cells_.
 // - **Await slow work**, such as `train`, `showPlot` and `check`, or the cell ends before it does. The ■
 //   button stops any loop, and keeps what the cell had declared by then.
-// - **The library loads once.** If you edit its source, run `npm run build` and restart the kernel.
+// - **The library loads once.** If you edit its source in a local install, run `npm run build` and restart the kernel.
 //
 // <kbd>Tab</kbd> completes a name, and <kbd>Shift</kbd>+<kbd>Tab</kbd> shows its type, or inside
 // a call, what the function takes.

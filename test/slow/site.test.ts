@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
+import { gunzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { listMasters } from "../../src/course/notebook/masters.js";
 import { packageRoot } from "../../src/host/package.js";
@@ -52,8 +53,23 @@ test("every link and asset in the site leads to a file and an anchor that exist"
   expect(dead.map(String)).toEqual([]);
 });
 
-test("no solution, source file or path of this machine is published", () => {
-  const files = readdirSync(site, { recursive: true });
+test("each page's Run link leads to its own notebook, and lab/ names no path of this machine", () => {
+  for (const name of pages) {
+    const [, notebook] = /href="lab\/lab\/index.html\?path=(.*?)">Run /.exec(read(name));
+    expect(notebook).toBe(name.replace("index", "course-map").replace(/html$/, "ipynb"));
+    expect(existsSync(join(site, "lab", "files", notebook))).toBe(true);
+  }
+  const leaks = readdirSync(join(site, "lab"), { recursive: true }).filter((name) => {
+    if (!/\.(bin|js|json|txt)$/.test(name)) return false;
+    const bytes = readFileSync(join(site, "lab", name));
+    const text = name.endsWith(".bin") ? gunzipSync(bytes) : bytes;
+    return [packageRoot, scratch].some((path) => text.includes(`${path}/`));
+  });
+  expect(leaks).toEqual([]);
+});
+
+test("no solution, source file or path of this machine is published in the pages", () => {
+  const files = readdirSync(site, { recursive: true }).filter((name) => !name.startsWith("lab/"));
   expect(files.filter((name) => /\.(ipynb|ts|py|pickle)\b/.test(name))).toEqual([]);
   for (const name of [...pages, "_static/sections.js"])
     for (const path of [packageRoot, tmpdir()]) expect(read(name).includes(`${path}/`), name).toBe(false);

@@ -15,7 +15,7 @@ export async function writeTraining(
 ): Promise<void> {
   const { results, runs } = finished;
   await writeWhole(join(out, "results.json"), `${JSON.stringify(results)}\n`);
-  for (const folder of ["adapter", "tensorboard"]) await removeEarlierSeeds(join(out, folder));
+  for (const folder of ["adapter", "tensorboard"]) removeEarlierSeeds(join(out, folder));
   await copyAdapter(adapters[0], join(out, "adapter"));
   for (const [index, { seed }] of results.seeds.entries()) {
     if (adapters.length > 1) await copyAdapter(adapters[index], join(out, "adapter", `seed-${seed}`));
@@ -34,7 +34,7 @@ async function copyAdapter(from: string, to: string): Promise<void> {
 }
 
 /** They are copies of what runs/ still holds, and would pass for this call's. */
-async function removeEarlierSeeds(folder: string): Promise<void> {
+function removeEarlierSeeds(folder: string): void {
   for (const name of factsOf(folder)?.kind === "folder" ? listFolder(folder) : [])
     if (/^seed-\d+$/.test(name)) removeFolder(join(folder, name));
 }

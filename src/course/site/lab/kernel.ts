@@ -75,8 +75,7 @@ export class WorkerKernel {
       this.connection = this.connect();
       return this.fail("Interrupted", "The kernel was restarted, so run the cells above again.");
     }
-    URL.revokeObjectURL(this.flag);
-    void this.post(this.nextFlag(true));
+    void this.post(() => this.nextFlag(true));
     setTimeout(() => {
       if (!pending || pending !== this.pending) return;
       pending.isStuck = true;
@@ -130,20 +129,22 @@ export class WorkerKernel {
   }
 
   private nextFlag(isStop: boolean): ToWorker {
+    URL.revokeObjectURL(this.flag);
     this.flag = URL.createObjectURL(new Blob());
     return { kind: "flag", url: this.flag, isStop };
   }
 
-  private async post(message: ToWorker): Promise<void> {
+  /** Once the worker is there, and has been told of every file that has changed. */
+  private async post(message: () => ToWorker): Promise<void> {
     const { worker } = await this.connection;
     await this.surroundings.files.settled;
-    worker.postMessage(message);
+    worker.postMessage(message());
   }
 
   private ask({ header, content }: Message): Promise<object> {
     return new Promise<object>((reply) => {
       this.pending = { reply };
-      this.post({ kind: "request", type: header.msg_type, content }).catch((error: unknown) =>
+      this.post(() => ({ kind: "request", type: header.msg_type, content })).catch((error: unknown) =>
         this.fail("Error", `The kernel could not be loaded. Save, and reload the page. ${messageOf(error)}`),
       );
     }).finally(() => (this.pending = undefined));
