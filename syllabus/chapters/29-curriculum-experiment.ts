@@ -618,18 +618,40 @@ claim('On LongMemEval, fewer than a tenth support "B is best".', onLongMemEval.s
 //
 // ### Size, and other departures
 //
-// Besides the paper's, two larger runs are public: the authors' earlier one with 3 billion parameters, and one
-// with 7 billion from a fork of their repository, which tunes all the weights. In both, A is ahead of B on LoCoMo.
+// Does this hold for a larger model? We ran the same settings with SmolLM2-360M, under three seeds, and with
+// SmolLM2-1.7B, under one. Besides the paper's, two still larger runs are public: the authors' earlier one with 3
+// billion parameters, and one with 7 billion from a fork of their repository, which tunes all the weights. In both,
+// A is ahead of B on LoCoMo.
 
 // %%
-await showPlot(modelSizePlot([lm]));
+const bySize = [lm, referenceResults("lm-360m"), referenceResults("lm-1.7b")];
+await showPlot(modelSizePlot(bySize));
+claim(
+  "On both benchmarks, each larger SmolLM2 gains less from B, and starts above where the one before ends.",
+  (["locomo", "longmemeval"] as const).every((benchmark) =>
+    bySize.slice(1).every(({ arms: larger }, j) => {
+      const smaller = bySize[j].arms.B[benchmark];
+      return (
+        larger.B[benchmark].gain.mean < smaller.gain.mean &&
+        larger.base[benchmark].f1 > smaller.f1
+      );
+    }),
+  ),
+);
 console.log(`The authors' run: ${publishedResults().source}`);
 showTable(departuresOf(lm).map((departure) => ({ "Departure from the paper": departure })));
 
 // %% [markdown]
-// Our gains are the largest, but do not conclude that small models learn more. Those runs have no intervals, and
-// differ from ours in much besides size. The table lists our departures from the paper. A reproduction owes its
-// reader such a list, and the library works ours out from the run's settings.
+// The gains shrink as the model grows, and the next size up, untrained, scores above the trained one before it.
+// The mixture's lead over A does not show again either: on LongMemEval, B − A is −0.001 [−0.015, +0.013] for the
+// middle model, and +0.010 [−0.012, +0.032] for the largest. So our finding is about one small model. But do not
+// conclude that large models learn less. Our settings were chosen for the smallest, one seed's interval is too
+// narrow, and the published runs differ from ours in much besides size.
+//
+// The table lists our departures from the paper. A reproduction owes its reader such a list, and the library works
+// ours out from the run's settings. We measured the largest. On arm A and LoCoMo's validation questions, under three
+// seeds, the paper's plain LoRA differs from our activated one by −0.048 [−0.097, +0.002]. That is no sign that ours
+// is worse, though it had an advantage: the learning rate was chosen for it, on those questions.
 //
 // ### Train it yourself
 //

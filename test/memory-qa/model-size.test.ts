@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { referenceResults } from "../../src/memory-qa/findings/reference.js";
-import { modelSizePlot } from "../../src/memory-qa/report/model-size.js";
+import { amongStoredRuns, modelSizePlot } from "../../src/memory-qa/report/model-size.js";
 
 const [header, ...rows] = parse(readFileSync("data/results/lm-135m/scores.csv"));
 
@@ -33,4 +33,11 @@ test("a published run has its own gain and no interval", () => {
   const { gain, above, below } = point("A", "LoCoMo: Qwen2.5-7B");
   expect(gain).toBeCloseTo(0.1248 - 0.1194, 4);
   expect([above, below]).toEqual([null, null]);
+});
+
+test("a report's run takes its model's place among the stored ones, or comes after them", () => {
+  const pilot = referenceResults("lm-cpu");
+  const seeds = (run) => amongStoredRuns(run).map(({ seeds }) => seeds.length);
+  expect(seeds(pilot)).toEqual([3, 3, 1]);
+  expect(seeds({ ...pilot, settings: { model: "another" } })).toEqual([16, 3, 1, 3]);
 });

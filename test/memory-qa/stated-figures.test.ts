@@ -1,4 +1,4 @@
-// Every figure that is stated of the planned run, worked out again from its per-question scores and training curves.
+// Every figure that is stated of the planned runs, worked out again from their per-question scores and training curves.
 import { readFileSync } from "node:fs";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
@@ -98,6 +98,29 @@ const f1 = (arm, benchmark) => interval(only(benchmark), arm);
 const sixtyQuestions = shown(interval(only("LoCoMo"), "A-60", "base"));
 const [collapse, usual] = [collapsed.mean, interval(noVariance, "B").mean].map(percent);
 
+const benchmarks = ["LoCoMo", "LongMemEval"];
+const inBenchmark = (rows, title) => rows.filter(({ benchmark }) => benchmark === title.toLowerCase());
+
+/** A larger model's figures on one benchmark. */
+function larger(size, title) {
+  const rows = parse(readFileSync(`data/results/lm-${size.toLowerCase()}/scores.csv`), { columns: true });
+  const seedsOf = (row, arm) =>
+    Object.keys(row).flatMap((column) => (column.startsWith(`${arm}_seed`) ? [Number(row[column])] : []));
+  const scored = inBenchmark(rows, title).map((row) => ({
+    ...row,
+    values: Object.fromEntries(arms.map((arm) => [arm, seedsOf(row, arm)])),
+  }));
+  return {
+    seeds: scored[0].values.B.length,
+    f1: (arm) => interval(scored, arm).mean,
+    gain: interval(scored, "B", "base"),
+    overA: interval(scored, "B", "A"),
+  };
+}
+
+const loras = JSON.parse(readFileSync("data/results/plain-lora.json", "utf8")).questions;
+const plainLora = (title) => interval(inBenchmark(loras, title), "plain", "activated");
+
 /** The text has each of these phrases, and no figure outside them. */
 function expectOnly(file, from, to, phrases) {
   const whole = readFileSync(file, "utf8");
@@ -128,9 +151,32 @@ test("the experiment's page", () => {
     `The paper's 22% would be ${signed(0.22 * interval(reward, "B-unfiltered").mean)}`,
     `leaves ${collapse} of groups with no variance, against ${usual}`,
     `already gain ${sixtyQuestions}`,
+    ...["360M", "1.7B"].flatMap((size) =>
+      benchmarks.map((title) => {
+        const { seeds, f1, gain, overA } = larger(size, title);
+        return `| ${size} | ${seeds} | ${title} | ${plain(f1("base"))} | ${shown(gain)} | ${shown(overA)} | ${findingOf(overA, 0.02)} |`;
+      }),
+    ),
+    ...benchmarks.map((title) => {
+      const rows = inBenchmark(loras, title);
+      const means = ["base", "activated", "plain"].map((run) => plain(interval(rows, run).mean));
+      return `| ${title} (${rows.length}) | ${means.join(" | ")} | ${shown(plainLora(title))} | ${findingOf(plainLora(title), 0.02)} |`;
+    }),
+    "[1.7B](../data/results/lm-1.7b/report.html)",
     ...["Intervals are 95%", "a margin of 0.02", "the paper's 0.012 and 0.014", "more than 90%"],
   ]);
 });
+
+test.each(benchmarks)(
+  "on %s, each larger model starts above every trained arm of the one before",
+  (title) => {
+    const [middle, largest] = [larger("360M", title), larger("1.7B", title)];
+    for (const arm of arms) {
+      expect(middle.f1("base")).toBeGreaterThan(f1(arm, title).mean);
+      expect(largest.f1("base")).toBeGreaterThan(middle.f1(arm));
+    }
+  },
+);
 
 test("chapter 29", () => {
   const rise = (benchmark) =>
@@ -142,7 +188,10 @@ test("chapter 29", () => {
     `training reward by ${said("B − B-unfiltered, training reward")}`,
     `leaves ${collapse} of groups with zero variance, against ${usual}`,
     `already gain ${sixtyQuestions}`,
-    ...["the paper's 0.012", "our bar of 90%"],
+    `B − A is ${shown(larger("360M", "LongMemEval").overA)} for the middle model`,
+    `${shown(larger("1.7B", "LongMemEval").overA)} for the largest`,
+    `activated one by ${shown(plainLora("LoCoMo"))}`,
+    ...["the paper's 0.012", "our bar of 90%", "SmolLM2-1.7B"],
   ]);
 });
 

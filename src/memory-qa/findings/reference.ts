@@ -29,8 +29,8 @@ const answersSchema = z.object({
   answers: z.array(z.record(z.enum(["type", "question", "answer", "before", "after"]), z.string())),
 });
 
-/** The reader's run, or a language model's. "lm-cpu" is the three-seed pilot that gave "lm-135m" its size. */
-export function referenceResults(name: "reader" | "lm-cpu" | "lm-135m"): Results {
+/** The reader's run, or that of a SmolLM2. "lm-cpu" is the three-seed pilot that gave "lm-135m" its size. */
+export function referenceResults(name: "reader" | "lm-cpu" | "lm-135m" | "lm-360m" | "lm-1.7b"): Results {
   return readResults(inData("results", name));
 }
 

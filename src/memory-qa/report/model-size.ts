@@ -2,7 +2,12 @@
 import { type Figure, intervalPlot } from "../../display/figures.js";
 import { type BenchmarkName, benchmarkNames, benchmarkTitles } from "../benchmarks/types.js";
 import { type ArmName, trainedArms } from "../experiment/plan.js";
-import { forkResults, type OverallScores, publishedResults } from "../findings/reference.js";
+import {
+  forkResults,
+  type OverallScores,
+  publishedResults,
+  referenceResults,
+} from "../findings/reference.js";
 import type { Results } from "../findings/results.js";
 import { ends } from "./figures.js";
 
@@ -12,7 +17,7 @@ interface ModelRow {
 }
 
 export const modelSizeCaveat =
-  "The published runs give no intervals, and differ from ours in more than size: see the departures below. The 3B run is the authors' own. The 7B run is from a fork of their repository, and tunes all of the weights.";
+  "Any other SmolLM2 is the course's stored run of the cpu preset. One seed's interval counts the questions' luck alone. The published runs give no intervals, and differ from ours in more than size: see the departures below. The 3B run is the authors' own. The 7B run is from a fork of their repository, and tunes all of the weights.";
 
 function ourRow({ settings, policy, seeds, arms }: Results): ModelRow {
   const model = typeof settings.model === "string" ? settings.model.split("/").at(-1) : policy;
@@ -31,6 +36,13 @@ function publishedRow(name: string, { arms }: OverallScores): ModelRow {
       high: NaN,
     }),
   };
+}
+
+/** The course's stored runs, from the smallest model up, with this run in its model's place or else after them. */
+export function amongStoredRuns(results: Results): Results[] {
+  const stored = (["lm-135m", "lm-360m", "lm-1.7b"] as const).map(referenceResults);
+  const runs = stored.map((run) => (run.settings.model === results.settings.model ? results : run));
+  return runs.includes(results) ? runs : [...runs, results];
 }
 
 /** Each arm's gain over the base arm in these runs, in their order, and in the published 3B and 7B runs. */

@@ -7,7 +7,7 @@ import { armTable, claimPlot, gainPlot, sizePlot, trainingPlot, typePlot, withIn
 import { armNames, plan, type RunName } from "../experiment/plan.js";
 import { publishedResults } from "../findings/reference.js";
 import type { Claim, Results } from "../findings/results.js";
-import { modelSizeCaveat, modelSizePlot } from "./model-size.js";
+import { amongStoredRuns, modelSizeCaveat, modelSizePlot } from "./model-size.js";
 
 /** One test question, and each arm's answer under the first seed. */
 export interface Sample {
@@ -36,7 +36,7 @@ ${await htmlFigure(claimPlot(results), `The paper claims that each of these is a
 ${await htmlFigure(gainPlot(results), "Arms are paired on questions and seeds. Intervals count both seeds and conversations as sources of error.")}
 ${htmlTable(armTable(results), { digits: 3 })}
 <p class="muted">EM is exact match. Authors' F1: ${publishedResults().source} The policy and the protocol differ from ours, as listed below, so compare the patterns and not the levels.</p>
-${results.policy === "lm" && results.data === "real" ? await htmlFigure(modelSizePlot([results]), modelSizeCaveat) : ""}
+${results.policy === "lm" && results.data === "real" ? await htmlFigure(modelSizePlot(amongStoredRuns(results)), modelSizeCaveat) : ""}
 ${results.judge ? judgeSection(results.judge) : ""}
 <h2>By question type</h2>
 ${await htmlFigure(typePlot(results), "The number of test questions is in brackets. These intervals are not corrected for there being many.")}
