@@ -5,6 +5,7 @@ import { Buffer } from "node:buffer";
 import console from "node:console";
 import { performance } from "node:perf_hooks";
 import process from "node:process";
+import { setTimeout } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { chromium, firefox } from "playwright-core";
 import { convertMaster } from "../dist/course/notebook/convert.js";
@@ -15,7 +16,7 @@ import { buildSite } from "../dist/course/site/build.js";
 import { findProgram } from "../dist/io/programs.js";
 import { inScratchFolder } from "../dist/io/write.js";
 import { configureJupyter } from "../dist/setup/jupyter.js";
-import { openNotebook, runAll, serveSite } from "../test/fixtures/runnable-course.mjs";
+import { openNotebook, runAll, serveSite, shownNotebook } from "../test/fixtures/runnable-course.mjs";
 
 const flag = { type: "boolean" };
 const { values: options, positionals } = parseArgs({
@@ -44,6 +45,15 @@ async function seconds(work) {
   return (performance.now() - start) / 1000;
 }
 
+/** The driver puts no limit on a script in the page. */
+async function runInTime(page) {
+  const ended = await Promise.race([runAll(page), setTimeout(300_000, undefined, { ref: false })]);
+  if (ended) return ended;
+  const { cells } = await shownNotebook(page);
+  const waiting = cells.find((cell) => cell.execution_count === null);
+  throw new Error(`After five minutes it waits at: ${JSON.stringify(waiting)?.slice(0, 1000)}`);
+}
+
 /** The time runs from the request for the page, with an empty cache. */
 async function check({ name, file, notebookFile }, browser, site) {
   const context = await browser.newContext();
@@ -58,7 +68,7 @@ async function check({ name, file, notebookFile }, browser, site) {
     let notebook;
     const here = await seconds(async () => {
       await openNotebook(page, site.base, `${name}.ipynb`);
-      notebook = parseNotebook(JSON.stringify(await runAll(page)), name);
+      notebook = parseNotebook(JSON.stringify(await runInTime(page)), name);
     });
     checkOutputs(notebook, name);
     await context.close();
