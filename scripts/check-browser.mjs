@@ -7,7 +7,6 @@ import { performance } from "node:perf_hooks";
 import process from "node:process";
 import { setTimeout } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { chromium, firefox } from "playwright-core";
 import { convertMaster } from "../dist/course/notebook/convert.js";
 import { checkOutputs, executeNotebook } from "../dist/course/notebook/execute.js";
 import { parseNotebook, serializeNotebook } from "../dist/course/notebook/format.js";
@@ -16,6 +15,7 @@ import { buildSite } from "../dist/course/site/build.js";
 import { findProgram } from "../dist/io/programs.js";
 import { inScratchFolder } from "../dist/io/write.js";
 import { configureJupyter } from "../dist/setup/jupyter.js";
+import { driverFor } from "../test/fixtures/browser-driver.mjs";
 import { openNotebook, runAll, serveSite, shownNotebook } from "../test/fixtures/runnable-course.mjs";
 
 const flag = { type: "boolean" };
@@ -29,15 +29,12 @@ const masters = selectMasters(positionals).filter(
 const settings = { ARL_CLAIMS: "strict", ...(!options.untouched && { ARL_CHECKS: "strict" }) };
 const jupyter = await configureJupyter();
 
-const find = (...names) =>
-  process.env.ARL_BROWSER ? findProgram(process.env.ARL_BROWSER) : findProgram(...names);
-const launch = () =>
-  options.firefox
-    ? firefox.launch({ channel: "moz-firefox", executablePath: find("firefox", "firefox-esr") })
-    : chromium.launch({
-        executablePath: find("chromium", "chromium-browser", "google-chrome"),
-        args: ["--disable-gpu"],
-      });
+const names = options.firefox
+  ? ["firefox", "firefox-esr"]
+  : ["chromium", "chromium-browser", "google-chrome"];
+const browserPath = process.env.ARL_BROWSER ? findProgram(process.env.ARL_BROWSER) : findProgram(...names);
+if (options.firefox && !browserPath) throw new Error("No Firefox was found. Install it, or set ARL_BROWSER.");
+const { driver, options: launching } = driverFor(browserPath);
 
 async function seconds(work) {
   const start = performance.now();
@@ -82,7 +79,10 @@ async function check({ name, file, notebookFile }, browser, site) {
 
 await inScratchFolder("browser", async (scratch) => {
   if (!options.site) await buildSite(scratch, console.error);
-  const [site, browser] = await Promise.all([serveSite(options.site ?? scratch, settings), launch()]);
+  const [site, browser] = await Promise.all([
+    serveSite(options.site ?? scratch, settings),
+    driver.launch(launching),
+  ]);
   for (const master of masters) {
     const outcome = await check(master, browser, site).catch((error) => {
       process.exitCode = 1;

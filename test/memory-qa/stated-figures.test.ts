@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { typeSpreadTests } from "../../src/memory-qa/findings/type-spread.js";
-import { groupBy, range } from "../../src/runtime/collections.js";
+import { groupBy } from "../../src/runtime/collections.js";
 import { mean } from "../../src/stats/describe.js";
 import { findingOf } from "../../src/stats/findings.js";
 import { crossedInterval } from "../../src/stats/intervals.js";
@@ -14,18 +14,23 @@ const stored = JSON.parse(readFileSync(`${folder}/seeds.json`, "utf8"));
 const runs = { ...stored.runs, ...stored.controls.runs };
 const arms = ["base", "A", "B", "C"];
 
-// The arms' scores are read from scores.csv. Those of A-60 are in seeds.json alone, in the same order.
-const table = parse(readFileSync(`${folder}/scores.csv`), { columns: true });
-const questions = [...groupBy(table, ({ benchmark }) => benchmark)].flatMap(([benchmark, rows]) =>
-  rows.map((row, index) => ({
+/** The rows of a run's scores.csv, with each arm's score under each seed. */
+function scoredQuestions(folder) {
+  const seedsOf = (row, arm) =>
+    Object.keys(row).flatMap((column) => (column.startsWith(`${arm}_seed`) ? [Number(row[column])] : []));
+  return parse(readFileSync(`${folder}/scores.csv`), { columns: true }).map((row) => ({
     ...row,
-    values: {
-      ...Object.fromEntries(
-        arms.map((arm) => [arm, range(16).map((seed) => Number(row[`${arm}_seed${seed}`]))]),
-      ),
-      "A-60": runs["A-60"].map(({ scores }) => scores[benchmark].f1[index]),
-    },
-  })),
+    values: Object.fromEntries(arms.map((arm) => [arm, seedsOf(row, arm)])),
+  }));
+}
+
+// The scores of A-60 are in seeds.json alone, in the same order.
+const questions = [...groupBy(scoredQuestions(folder), ({ benchmark }) => benchmark)].flatMap(
+  ([benchmark, rows]) =>
+    rows.map((row, index) => ({
+      ...row,
+      values: { ...row.values, "A-60": runs["A-60"].map(({ scores }) => scores[benchmark].f1[index]) },
+    })),
 );
 const only = (name) =>
   questions.filter(({ benchmark, type }) => [benchmark, type].includes(name.toLowerCase()));
@@ -103,13 +108,7 @@ const inBenchmark = (rows, title) => rows.filter(({ benchmark }) => benchmark ==
 
 /** A larger model's figures on one benchmark. */
 function larger(size, title) {
-  const rows = parse(readFileSync(`data/results/lm-${size.toLowerCase()}/scores.csv`), { columns: true });
-  const seedsOf = (row, arm) =>
-    Object.keys(row).flatMap((column) => (column.startsWith(`${arm}_seed`) ? [Number(row[column])] : []));
-  const scored = inBenchmark(rows, title).map((row) => ({
-    ...row,
-    values: Object.fromEntries(arms.map((arm) => [arm, seedsOf(row, arm)])),
-  }));
+  const scored = inBenchmark(scoredQuestions(`data/results/lm-${size.toLowerCase()}`), title);
   return {
     seeds: scored[0].values.B.length,
     f1: (arm) => interval(scored, arm).mean,
@@ -133,6 +132,7 @@ function expectOnly(file, from, to, phrases) {
 }
 
 test("results.json has these contrasts, and B − A is as precise as was planned", () => {
+  for (const arm of arms) expect(questions[0].values[arm]).toHaveLength(16);
   const recorded = referenceResults("lm-135m").claims.flatMap((claim) => claim.contrasts);
   expect(
     recorded.map(({ name, mean, ci: [low, high], finding }) => [name, shown({ mean, low, high }), finding]),

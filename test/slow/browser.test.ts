@@ -148,7 +148,9 @@ describe.runIf(browserPath)("in a browser", () => {
     const progress = await run('import { showProgress } from "agentic-rl-course"; showProgress();');
     expect(progress.text).toContain("You have passed 1 of");
     await open(tour);
-    expect(sourceOf(cellOf(await lab.shownNotebook(page), id)).trim()).toBe(softmax);
+    // Text that the driver inserts in Firefox arrives between two line breaks.
+    const typed = browser.browserType().name() === "firefox" ? `\n${softmax}\n` : softmax;
+    expect(sourceOf(cellOf(await lab.shownNotebook(page), id))).toBe(typed);
 
     const assignment = join(scratchFolder(), "week");
     const [download] = await Promise.all([
